@@ -1,0 +1,132 @@
+//! The kinds of descriptor that can be granted, and the closing of all others.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::net::TcpListener;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::os::unix::net::{UnixDatagram, UnixListener};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{env, process};
+
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
+use nix::sys::socket::{self, AddressFamily, Backlog, SockaddrLike, SockaddrStorage, sockopt};
+
+use crate::{Role, system};
+
+#[derive(Debug)]
+pub enum Listener {
+    Tcp(TcpListener),
+    Unix(UnixListener),
+}
+
+impl Listener {
+    /// Makes the settings that confinement would forbid. Connections inherit them.
+    pub fn prepare(&self) -> io::Result<()> {
+        socket::listen(self, Backlog::MAXCONN)?;
+        match self {
+            Self::Tcp(listener) => {
+                socket::setsockopt(listener, sockopt::TcpNoDelay, &true)?;
+                listener.set_nonblocking(true)
+            }
+            Self::Unix(listener) => listener.set_nonblocking(true),
+        }
+    }
+}
+
+impl AsFd for Listener {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        match self {
+            Self::Tcp(listener) => listener.as_fd(),
+            Self::Unix(listener) => listener.as_fd(),
+        }
+    }
+}
+
+/// Takes the listeners that systemd passed in, with their names. Call it before opening anything.
+pub fn inherited_listeners() -> io::Result<Vec<(String, Listener)>> {
+    const FIRST: RawFd = 3;
+    static TAKEN: AtomicBool = AtomicBool::new(false);
+
+    let variable = |name| env::var(name).unwrap_or_default();
+    if variable("LISTEN_PID").parse() != Ok(process::id()) || TAKEN.swap(true, Ordering::Relaxed) {
+        return Ok(Vec::new());
+    }
+    let count = variable("LISTEN_FDS").parse().map_err(io::Error::other)?;
+    let names = variable("LISTEN_FDNAMES");
+    let mut names = names.split(':');
+    let adopt = |raw: RawFd| {
+        // Fails on anything but an open socket.
+        let family = socket::getsockname::<SockaddrStorage>(raw)?.family();
+        // SAFETY: it is open, the protocol hands it to this process, and TAKEN allows one owner.
+        let owned = unsafe { OwnedFd::from_raw_fd(raw) };
+        let listener = match family {
+            Some(AddressFamily::Unix) => Listener::Unix(owned.into()),
+            _ => Listener::Tcp(owned.into()),
+        };
+        Ok((names.next().unwrap_or_default().to_owned(), listener))
+    };
+    (FIRST..).take(count).map(adopt).collect()
+}
+
+/// Connects to the service manager's socket. On Linux a leading `@` marks an abstract name.
+pub fn connect_supervisor(name: &str) -> io::Result<UnixDatagram> {
+    let socket = UnixDatagram::unbound()?;
+    #[cfg(target_os = "linux")]
+    if let Some(name) = name.strip_prefix('@') {
+        use std::os::linux::net::SocketAddrExt;
+        socket.connect_addr(&std::os::unix::net::SocketAddr::from_abstract_name(name)?)?;
+        return Ok(socket);
+    }
+    socket.connect(name)?;
+    Ok(socket)
+}
+
+/// A file that can grow but cannot be read or rewritten.
+#[derive(Debug)]
+pub struct AppendOnly(File);
+
+impl AppendOnly {
+    /// Checks the open flags, on which the guarantee rests.
+    pub fn new(file: File) -> io::Result<Self> {
+        let flags = OFlag::from_bits_retain(fcntl(&file, FcntlArg::F_GETFL)?);
+        if flags & OFlag::O_ACCMODE != OFlag::O_WRONLY || !flags.contains(OFlag::O_APPEND) {
+            return Err(io::Error::other("the file is not open for appending alone"));
+        }
+        Ok(Self(file))
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes)
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        self.0.sync_data()
+    }
+
+    pub fn size(&self) -> io::Result<u64> {
+        system::file_size(&self.0)
+    }
+}
+
+impl AsFd for AppendOnly {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+pub(crate) fn standard_streams() -> [(Role, BorrowedFd<'static>); 3] {
+    // SAFETY: Rust's runtime opens all three before `main`, and nothing closes them.
+    let stream = |raw| unsafe { BorrowedFd::borrow_raw(raw) };
+    [(Role::Input, stream(0)), (Role::Output, stream(1)), (Role::Output, stream(2))]
+}
+
+pub(crate) fn close_all_but(kept: &[(Role, BorrowedFd<'_>)]) {
+    let kept: Vec<RawFd> = kept.iter().map(|(_, fd)| fd.as_raw_fd()).collect();
+    let above = kept.iter().max().map_or(0, |highest| highest + 1);
+    // SAFETY: `getdtablesize` only reads a limit.
+    let end = if system::close_from(above) { above } else { unsafe { libc::getdtablesize() } };
+    for stray in (0..end).filter(|raw| !kept.contains(raw)) {
+        // SAFETY: `confine` requires that nothing in Rust owns a descriptor outside `kept`.
+        unsafe { libc::close(stray) };
+    }
+}

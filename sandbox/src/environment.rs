@@ -1,0 +1,23 @@
+//! Secrets that arrive in the environment.
+
+use std::ffi::CStr;
+
+use zeroize::{Zeroize, Zeroizing};
+
+/// Returns a variable's value and wipes the original, which `ps e` would otherwise show.
+///
+/// Call it while there is one thread.
+pub fn take_secret_variable(name: &CStr) -> Option<Zeroizing<Vec<u8>>> {
+    // SAFETY: with one thread nothing else uses the environment. `getenv` returns null or a
+    // terminated string in writable memory, and only the bytes before its end are touched.
+    let original = unsafe {
+        let start = libc::getenv(name.as_ptr());
+        if start.is_null() {
+            return None;
+        }
+        std::slice::from_raw_parts_mut(start.cast::<u8>(), libc::strlen(start))
+    };
+    let value = Zeroizing::new(original.to_vec());
+    original.zeroize();
+    Some(value)
+}

@@ -1,0 +1,43 @@
+//! The one table from which both Capsicum rights and seccomp rules derive.
+
+use serde::Serialize;
+
+/// Why the process holds a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Standard input, or a file that is read once.
+    Input,
+    /// Standard output and error, and the service manager's socket.
+    Output,
+    /// A listening socket, and the connections that it yields.
+    Listener,
+    Log,
+}
+
+/// Something that can be done with a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ability {
+    Read,
+    /// At the current position only: nothing grants a seek.
+    Write,
+    Accept,
+    Shutdown,
+    Sync,
+    Measure,
+}
+
+impl Role {
+    pub const ALL: [Self; 4] = [Self::Input, Self::Output, Self::Listener, Self::Log];
+
+    pub fn abilities(self) -> &'static [Ability] {
+        use Ability::*;
+        match self {
+            Self::Input => &[Read],
+            Self::Output => &[Write],
+            Self::Listener => &[Accept, Read, Write, Shutdown],
+            Self::Log => &[Write, Sync, Measure],
+        }
+    }
+}
