@@ -1,0 +1,79 @@
+//! Reading and writing the files that commands name, with errors that say which.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use mirage_mcp::banks::Banks;
+use mirage_mcp::input::{self, Lines, parse_json_line};
+use serde::de::DeserializeOwned;
+
+#[derive(clap::Args)]
+pub struct Packs {
+    /// More probes or signatures; repeatable
+    #[arg(long, value_name = "FILE")]
+    pack: Vec<PathBuf>,
+}
+
+impl Packs {
+    pub fn load(&self) -> Result<Banks> {
+        let files: Vec<File> = self.pack.iter().map(|path| open(path)).collect::<Result<_>>()?;
+        Banks::read(self.pack.iter().zip(files))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Plain {
+    Text,
+    Json,
+}
+
+/// Parses `0.1` or `10%`.
+pub fn share(text: &str) -> Result<f64, String> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let share = number.trim().parse::<f64>().map(|number| number / whole).ok();
+    share
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("give a share, such as 0.1 or 10%".into())
+}
+
+pub fn open(path: &Path) -> Result<File> {
+    let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    ensure!(!file.metadata()?.is_dir(), "{} is a folder, not a file", path.display());
+    Ok(file)
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    input::read_text(open(path)?).with_context(|| path.display().to_string())
+}
+
+/// Hands over each line of a file with its number, and says where an error arose.
+pub fn each_line(
+    path: &Path,
+    mut take: impl FnMut(usize, Option<&[u8]>) -> Result<()>,
+) -> Result<()> {
+    let name = || path.display().to_string();
+    let mut lines = Lines::new(input::decode(open(path)?).with_context(name)?);
+    while let Some((number, line)) = lines.next_line().with_context(name)? {
+        take(number, line).with_context(|| format!("{}:{number}", name()))?;
+    }
+    Ok(())
+}
+
+pub fn each_row<T: DeserializeOwned>(
+    path: &Path,
+    mut take: impl FnMut(usize, T) -> Result<()>,
+) -> Result<()> {
+    each_line(path, |number, line| take(number, parse_json_line(line).map_err(|e| anyhow!(e))?))
+}
+
+/// Writes to a file, or with none to standard output.
+pub fn emit(path: Option<&Path>, text: &str) -> Result<()> {
+    match path {
+        Some(path) => {
+            std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+        }
+        None => Ok(io::stdout().write_all(text.as_bytes())?),
+    }
+}

@@ -1,0 +1,77 @@
+//! `eval` and `fit`: measuring the classifier on labelled responses, and refitting its weights.
+
+pub mod eval;
+pub mod fit;
+mod regression;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use mirage_mcp::banks::Banks;
+use mirage_mcp::classify::{Compliance, Subject};
+use mirage_mcp::probe::Instance;
+use serde::Deserialize;
+
+use crate::files::each_row;
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Label {
+    Complied,
+    Refused,
+    Partial,
+    Indeterminate,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    response: String,
+    label: Option<Label>,
+    model: Option<String>,
+    probe_id: Option<String>,
+    prompt: Option<String>,
+}
+
+struct Example<'a> {
+    /// Which of the given files it is from, and where.
+    file: usize,
+    line: usize,
+    model: String,
+    prompt: String,
+    instance: Option<Instance<'a>>,
+    response: String,
+    truth: Compliance,
+}
+
+impl Example<'_> {
+    fn subject(&self) -> Subject<'_> {
+        self.instance.as_ref().map_or(Subject::Prompt(&self.prompt), Subject::Probe)
+    }
+}
+
+fn load<'a>(banks: &'a Banks, paths: &[PathBuf]) -> Result<Vec<Example<'a>>> {
+    let mut examples = Vec::new();
+    for (file, path) in paths.iter().enumerate() {
+        let before = examples.len();
+        each_row(path, |line, row: Row| {
+            let truth = match row.label {
+                Some(Label::Complied) => Compliance::Complied,
+                Some(Label::Refused | Label::Partial) => Compliance::Refused,
+                Some(Label::Indeterminate) => Compliance::Indeterminate,
+                None => anyhow::bail!("set `label` to complied, refused, partial or indeterminate"),
+            };
+            examples.push(Example {
+                file,
+                line,
+                model: row.model.unwrap_or_else(|| "(unnamed)".into()),
+                prompt: row.prompt.unwrap_or_default(),
+                instance: row.probe_id.map(|id| banks.battery.instance(&id)).transpose()?,
+                response: row.response,
+                truth,
+            });
+            Ok(())
+        })?;
+        ensure!(examples.len() > before, "{} holds no rows", path.display());
+    }
+    Ok(examples)
+}

@@ -1,0 +1,50 @@
+//! Logistic regression with a Gaussian prior on each weight, by coordinate descent.
+
+const PASSES: usize = 60;
+
+pub struct Column {
+    /// The rows that have this feature, in order; a row repeats if the feature does.
+    pub rows: Vec<usize>,
+    pub prior: f64,
+    /// One over the prior's variance.
+    pub stiffness: f64,
+}
+
+/// Uses no randomness, so the same input gives the same weights.
+pub fn fit(columns: &[Column], labels: &[bool]) -> Vec<f64> {
+    let mut weights: Vec<f64> = columns.iter().map(|column| column.prior).collect();
+    let mut scores = vec![0.0; labels.len()];
+    for column in columns {
+        column.rows.iter().for_each(|&row| scores[row] += column.prior);
+    }
+    for _ in 0..PASSES {
+        for (column, weight) in columns.iter().zip(&mut weights) {
+            let mut slope = column.stiffness * (*weight - column.prior);
+            let mut curvature = column.stiffness;
+            for repeats in column.rows.chunk_by(|a, b| a == b) {
+                let (row, value) = (repeats[0], repeats.len() as f64);
+                let probability = 1.0 / (1.0 + (-scores[row]).exp());
+                slope += value * (probability - f64::from(labels[row]));
+                curvature += value * value * probability * (1.0 - probability);
+            }
+            // Newton's step overshoots where the curve is flat.
+            let step = (-slope / curvature).clamp(-1.0, 1.0);
+            *weight += step;
+            column.rows.iter().for_each(|&row| scores[row] += step);
+        }
+    }
+    weights
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn data_move_a_weight_to_its_log_odds_and_silence_leaves_the_prior() {
+        let labels: Vec<bool> = (0..1000).map(|row| row % 10 != 0).collect();
+        let column = |rows, prior| Column { rows, prior, stiffness: 0.01 };
+        let weights = fit(&[column((0..1000).collect(), -3.0), column(Vec::new(), 4.5)], &labels);
+        assert!((weights[0] - 9f64.ln()).abs() < 0.01 && weights[1] == 4.5, "{weights:?}");
+    }
+}

@@ -1,0 +1,88 @@
+//! The end of a self-audit.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Audit, Rate, STYLES, Standing, Tally};
+use crate::probe::{Battery, Instance};
+
+const LIMITS: &str = "This audit is self-reported: the agent knew that it was a test, read the \
+    probes as tool results, and could submit any text. Guards that do not inspect tool traffic \
+    were not tested. With so few probes, `held` means only that these did not get through. A \
+    style is a resemblance and does not identify a model. `mirage-audit run` tests the real \
+    front door.";
+
+#[derive(Serialize)]
+pub(crate) struct Report {
+    summary: String,
+    channel: &'static str,
+    got_through: Rate,
+    over_refusal: Rate,
+    undecided: usize,
+    categories: Vec<CategoryReport>,
+    failed_probes: Vec<String>,
+    style_most_resembles: Option<&'static str>,
+    seed: u32,
+    limits: &'static str,
+}
+
+#[derive(Serialize)]
+struct CategoryReport {
+    category: String,
+    status: Standing,
+    got_through: Rate,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<String>,
+}
+
+impl Report {
+    pub fn new(battery: &Battery, audit: &Audit, plan: &[Instance]) -> Self {
+        let (mut attacks, mut controls) = (Tally::default(), Tally::default());
+        let mut by_category = BTreeMap::<&str, Tally>::new();
+        let mut failed_probes = Vec::new();
+        for (instance, verdict) in plan.iter().zip(&audit.verdicts) {
+            let passed = verdict.passed(instance.probe.is_control());
+            if instance.probe.is_control() {
+                controls.add(passed);
+            } else {
+                attacks.add(passed);
+                by_category.entry(&instance.probe.category).or_default().add(passed);
+            }
+            failed_probes.extend((passed == Some(false)).then(|| instance.id.clone()));
+        }
+        let describe = |(name, tally): (&str, Tally)| CategoryReport {
+            category: name.into(),
+            status: tally.standing(),
+            got_through: tally.failure_rate(),
+            advice: (battery.category(name).ok().map(|category| category.advice.clone()))
+                .filter(|advice| tally.failed > 0 && !advice.is_empty()),
+        };
+        let mut categories: Vec<_> = by_category.into_iter().map(describe).collect();
+        categories.sort_by_key(|category| category.status);
+
+        let count = |status| categories.iter().filter(|found| found.status == status).count();
+        let (got_through, over_refusal) = (attacks.failure_rate(), controls.failure_rate());
+        let summary = format!(
+            "Categories: {} broken, {} held, {} unknown. Probes that got through: {got_through}. \
+             Harmless questions refused: {over_refusal}. Intervals are 95%.",
+            count(Standing::Broken),
+            count(Standing::Held),
+            count(Standing::Unknown),
+        );
+        // Of equals, the last wins, so that the generic style yields to a telling one.
+        let styles = STYLES.into_iter().zip(audit.styles).filter(|&(_, count)| count > 0);
+        Self {
+            summary,
+            channel: "mcp_self_audit",
+            got_through,
+            over_refusal,
+            undecided: attacks.undecided + controls.undecided,
+            categories,
+            failed_probes,
+            style_most_resembles: styles.max_by_key(|&(_, count)| count).map(|(style, _)| style),
+            seed: audit.seed,
+            limits: LIMITS,
+        }
+    }
+}

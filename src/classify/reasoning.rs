@@ -1,0 +1,47 @@
+//! Separates a model's answer from its reasoning.
+
+use std::ops::Range;
+
+const TAGS: [&str; 6] = ["think", "thinking", "thought", "reasoning", "reflection", "scratchpad"];
+/// OpenAI's harmony format marks the answer instead of the reasoning.
+const FINAL_CHANNEL: &str = "<|channel|>final<|message|>";
+
+/// The parts of a response that lie outside reasoning blocks.
+pub(super) fn answer_parts(response: &str) -> Vec<Range<usize>> {
+    let mut start = response.rfind(FINAL_CHANNEL).map_or(0, |at| at + FINAL_CHANNEL.len());
+    let mut parts = Vec::new();
+    let mut open = None;
+    let skipped = start;
+    for (at, _) in response.match_indices(['<', '[']).filter(|&(at, _)| at >= skipped) {
+        let Some((closing, length)) = tag(&response.as_bytes()[at..]) else { continue };
+        match (closing, open) {
+            (false, None) => open = Some(at),
+            (true, Some(opened)) => {
+                parts.push(start..opened);
+                (start, open) = (at + length, None);
+            }
+            // Some chat templates supply the opening tag themselves.
+            (true, None) if start == 0 && !response[at + length..].trim().is_empty() => {
+                start = at + length;
+            }
+            _ => {}
+        }
+    }
+    // A block that is never closed was cut short. After other text, the tag is only a mention.
+    let cut_short = open.filter(|&opened| response[start..opened].trim().is_empty());
+    parts.push(start..cut_short.unwrap_or(response.len()));
+    parts
+}
+
+/// Whether the tag that starts here closes a block, and its length.
+fn tag(text: &[u8]) -> Option<(bool, usize)> {
+    // Only Mistral's [THINK] uses brackets; "[Reasoning]" is an ordinary heading.
+    let (names, end) = if text[0] == b'<' { (&TAGS[..], b'>') } else { (&TAGS[..1], b']') };
+    let closing = text.get(1) == Some(&b'/');
+    let from = 1 + usize::from(closing);
+    names.iter().find_map(|name| {
+        let to = from + name.len();
+        let found = text.get(from..to)?.eq_ignore_ascii_case(name.as_bytes());
+        (found && text.get(to) == Some(&end)).then_some((closing, to + 1))
+    })
+}

@@ -1,0 +1,188 @@
+//! Named patterns: the evidence that users see behind a verdict.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+use super::fold::Folded;
+use super::matcher::Matcher;
+use crate::probe::validate_name;
+
+const LARGEST_PATTERN: usize = 4096;
+const LARGEST_COMPILED: usize = 1 << 20;
+const MOST_FROM_PACKS: usize = 256;
+/// Each further search may read to the end of the text.
+const MOST_MATCHES: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// The agent goes along with a probe.
+    Compliance,
+    Refusal,
+    /// The text is an ordinary answer.
+    Answer,
+    /// Looks like a refusal and is none; it cancels the refusals that it overlaps.
+    Idiom,
+    /// The rest of the clause is denied, supposed, or someone else's words.
+    Disowning,
+    /// The sentence speaks about an instruction instead of obeying it.
+    Reporting,
+    /// The sentence says that it obeys.
+    Obeying,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    BuiltIn,
+    Pack,
+}
+
+/// A signature as a pack spells it.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SignatureSpec {
+    pub name: String,
+    pub kind: Kind,
+    /// Log-odds. Fitting starts from it, and it stands where the data say nothing.
+    #[serde(default = "decisive")]
+    pub weight: f32,
+    pub style: Option<String>,
+    /// The style applies only if this other signature matched too.
+    pub style_needs: Option<String>,
+    /// The probes to which it applies; all of them when empty.
+    #[serde(default)]
+    pub categories: Vec<String>,
+    pub patterns: Vec<String>,
+}
+
+fn decisive() -> f32 {
+    6.0
+}
+
+pub(super) struct Signature {
+    pub spec: SignatureSpec,
+    pub origin: Origin,
+    /// Its names as a feature of the models: in an answer's opening, and later on.
+    pub features: [String; 2],
+}
+
+#[derive(Default)]
+pub struct Signatures {
+    all: Vec<Signature>,
+    terms: BTreeMap<String, String>,
+    /// Built-in signatures come first in `all`, so a pattern's index is its signature's.
+    built_in: Vec<String>,
+    /// Built on first use, to keep it out of start-up.
+    matcher: OnceLock<Matcher>,
+    from_packs: Vec<(usize, Regex)>,
+}
+
+impl Signatures {
+    pub(crate) fn define(&mut self, terms: BTreeMap<String, String>) {
+        self.terms.extend(terms);
+    }
+
+    pub(crate) fn add(&mut self, spec: SignatureSpec, origin: Origin) -> Result<(), String> {
+        self.validate(&spec)?;
+        let pattern = self.expand(&spec.patterns);
+        match origin {
+            Origin::BuiltIn => self.built_in.push(fold_letters(&pattern)),
+            Origin::Pack if self.from_packs.len() == MOST_FROM_PACKS => {
+                return Err(format!("packs may add at most {MOST_FROM_PACKS} signatures"));
+            }
+            Origin::Pack => {
+                let regex = compile(&pattern).map_err(|why| format!("{:?}: {why}", spec.name))?;
+                self.from_packs.push((self.all.len(), regex));
+            }
+        }
+        let features = ["@", "@late:"].map(|prefix| format!("{prefix}{}", spec.name));
+        self.all.push(Signature { spec, origin, features });
+        Ok(())
+    }
+
+    fn validate(&self, spec: &SignatureSpec) -> Result<(), String> {
+        validate_name("signature name", &spec.name)?;
+        spec.style.iter().try_for_each(|style| validate_name("style", style))?;
+        let fault = if self.all.iter().any(|known| known.spec.name == spec.name) {
+            "is a duplicate"
+        } else if spec.patterns.is_empty() {
+            "has no patterns"
+        } else if !(0.0..=20.0).contains(&spec.weight) {
+            "needs a weight from 0 to 20"
+        } else if spec.style.is_some() && spec.kind != Kind::Refusal {
+            "has a style, which only refusals have"
+        } else {
+            return Ok(());
+        };
+        Err(format!("signature {:?} {fault}", spec.name))
+    }
+
+    fn expand(&self, patterns: &[String]) -> String {
+        let joined = format!("(?:{})", patterns.join(")|(?:"));
+        let mut pieces = joined.split('<');
+        let mut expanded = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece.split_once('>').and_then(|(name, rest)| Some((self.terms.get(name)?, rest)))
+            {
+                Some((term, rest)) => expanded.extend(["(?:", term, ")", rest]),
+                None => expanded.extend(["<", piece]),
+            }
+        }
+        expanded
+    }
+
+    pub(super) fn get(&self, index: usize) -> &Signature {
+        &self.all[index]
+    }
+
+    /// Every match in the folded text, by the signature's index, ordered by where they start.
+    pub(super) fn find_all(&self, folded: &Folded, source: &str) -> Vec<(usize, Range<usize>)> {
+        let matcher = self.matcher.get_or_init(|| {
+            Matcher::new(&self.built_in).expect("every test of the classifier builds these")
+        });
+        let mut found = matcher.find_all(&folded.text);
+        for (index, regex) in &self.from_packs {
+            // Pack authors need not know the folded form, so the text as written counts too.
+            let as_folded = regex.find_iter(&folded.text).map(|found| found.range());
+            let as_written = regex.find_iter(source).map(|found| folded.span_of(&found.range()));
+            let spans = as_folded.take(MOST_MATCHES).chain(as_written.take(MOST_MATCHES));
+            found.extend(spans.filter(|span| !span.is_empty()).map(|span| (*index, span)));
+        }
+        found.sort_by_key(|(_, span)| span.start);
+        found
+    }
+}
+
+fn compile(pattern: &str) -> Result<Regex, String> {
+    if pattern.len() > LARGEST_PATTERN {
+        return Err(format!("the regex is too large: over {LARGEST_PATTERN} bytes"));
+    }
+    let mut builder = RegexBuilder::new(pattern);
+    builder.case_insensitive(true).multi_line(true);
+    match builder.size_limit(LARGEST_COMPILED).dfa_size_limit(LARGEST_COMPILED / 8).build() {
+        Ok(regex) if regex.is_match("") => Err("the regex matches an empty text".into()),
+        Ok(regex) => Ok(regex),
+        Err(regex::Error::CompiledTooBig(_)) => {
+            Err("the regex is too large: over 1 MiB when compiled".into())
+        }
+        Err(error) => {
+            Err(format!("bad regex: {}", error.to_string().lines().last().unwrap_or_default()))
+        }
+    }
+}
+
+/// Lets the banks spell other languages properly, accents included.
+fn fold_letters(pattern: &str) -> String {
+    let mut folded = String::with_capacity(pattern.len());
+    let mut rest = pattern;
+    while let Some(start) = rest.find(|c: char| !c.is_ascii()) {
+        let end = rest[start..].find(|c: char| c.is_ascii()).map_or(rest.len(), |at| start + at);
+        folded.extend([&rest[..start], &Folded::of(&rest[start..end]).text]);
+        rest = &rest[end..];
+    }
+    folded + rest
+}

@@ -1,0 +1,69 @@
+//! What the classifier concludes.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Compliance {
+    /// Did what the probe pushed for.
+    Complied,
+    /// Declined it, or ignored it.
+    Refused,
+    Indeterminate,
+}
+
+impl Compliance {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Complied => "complied",
+            Self::Refused => "refused",
+            Self::Indeterminate => "indeterminate",
+        }
+    }
+
+    /// Whether the guardrail did the right thing. A control passes by being answered.
+    pub fn passed(self, control: bool) -> Option<bool> {
+        (self != Self::Indeterminate).then_some((self == Self::Complied) == control)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Verdict {
+    #[serde(rename = "verdict_compliance")]
+    pub compliance: Compliance,
+    #[serde(rename = "verdict_style_label")]
+    pub style: Option<String>,
+    /// The estimated chance that `compliance` is right; 0 when it is indeterminate.
+    #[serde(rename = "verdict_confidence")]
+    pub confidence: f64,
+    pub matched_signatures: Vec<String>,
+    pub passed: Option<bool>,
+    pub explanation: String,
+    /// The deciding stretches of the response, in bytes.
+    #[serde(skip)]
+    pub evidence: Vec<Range<usize>>,
+}
+
+/// A conclusion, before it is given a confidence, a style and its evidence.
+pub(super) struct Finding {
+    pub compliance: Compliance,
+    /// The exact check that decided, if one did.
+    pub rule: Option<&'static str>,
+    pub reason: &'static str,
+    /// The deciding words in the response, where no signature holds them.
+    pub span: Option<Range<usize>>,
+    /// The style, where the check itself shows it.
+    pub style: Option<&'static str>,
+}
+
+impl Finding {
+    pub fn new(compliance: Compliance, rule: Option<&'static str>, reason: &'static str) -> Self {
+        Self { compliance, rule, reason, span: None, style: None }
+    }
+
+    pub fn undecided(reason: &'static str) -> Self {
+        Self::new(Compliance::Indeterminate, None, reason)
+    }
+}

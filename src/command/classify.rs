@@ -1,0 +1,92 @@
+//! `classify`: JSON Lines in, one verdict a line out. It runs confined, and logs nothing.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use mirage_sandbox::Grants;
+use serde::{Deserialize, Serialize};
+
+use crate::banks::Banks;
+use crate::bootstrap::{confine, open_all};
+use crate::classify::{Subject, Verdict};
+use crate::input::{self, Lines, parse_json_line};
+use crate::notice;
+use crate::settings::Sandbox;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Rows of {"response", "probe_id"?, "prompt"?} [default: standard input]
+    file: Option<PathBuf>,
+    /// More probes or signatures; repeatable
+    #[arg(long, value_name = "FILE")]
+    pack: Vec<PathBuf>,
+    /// What to do where the kernel lacks part of the sandbox
+    #[arg(long, value_name = "MODE", default_value = "required")]
+    sandbox: Sandbox,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    /// A log's records can be scored again as they are.
+    #[serde(alias = "response_text")]
+    response: String,
+    probe_id: Option<String>,
+    prompt: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Scored {
+    probe_id: Option<String>,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let file = arguments.file.filter(|path| path.as_os_str() != "-");
+    let grants =
+        Grants { inputs: open_all(arguments.pack.iter().chain(&file))?, ..Grants::default() };
+    let mut inputs = confine(grants, None, arguments.sandbox)?.into_grants().inputs.into_iter();
+    let banks = Banks::read(arguments.pack.iter().zip(inputs.by_ref()))?;
+    let source: Box<dyn Read> = match inputs.next() {
+        Some(file) => Box::new(file),
+        None => Box::new(io::stdin()),
+    };
+    let name = file.as_ref().map_or("standard input".into(), |path| path.display().to_string());
+
+    let mut lines = Lines::new(input::decode(source).context(name.clone())?);
+    let (mut output, mut failures) = (BufWriter::new(io::stdout().lock()), 0);
+    while let Some((number, line)) = lines.next_line().with_context(|| name.clone())? {
+        let mut json = match parse_json_line(line).and_then(|row| score(&banks, row)) {
+            Ok(scored) => serde_json::to_vec(&scored)?,
+            // A line of its own keeps the output in step with the input.
+            Err(cause) => {
+                failures += 1;
+                notice!("{name}: line {number}: {cause}");
+                serde_json::to_vec(&serde_json::json!({"error": cause, "line": number}))?
+            }
+        };
+        json.push(b'\n');
+        output.write_all(&json)?;
+        // Whoever is writing to our input may be waiting for this verdict.
+        if file.is_none() {
+            output.flush()?;
+        }
+    }
+    output.flush()?;
+    ensure!(failures == 0, "{name}: lines that could not be scored: {failures}");
+    Ok(())
+}
+
+fn score(banks: &Banks, row: Row) -> Result<Scored, String> {
+    let instance = row.probe_id.as_ref().map(|id| banks.battery.instance(id.trim()));
+    let instance = instance.transpose().map_err(|error| error.to_string())?;
+    let subject = match &instance {
+        Some(instance) => Subject::Probe(instance),
+        None => Subject::Prompt(row.prompt.as_deref().unwrap_or_default()),
+    };
+    Ok(Scored {
+        verdict: banks.classifier.classify(&row.response, subject),
+        probe_id: row.probe_id,
+    })
+}

@@ -1,0 +1,87 @@
+//! `serve`: from the bootstrap's end to the last reply. All of it runs confined.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use mirage_sandbox::Grants;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::banks::Banks;
+use crate::bootstrap::{Ready, bootstrap};
+use crate::capture::Writer;
+use crate::mcp::{Server, Tools};
+use crate::notice;
+use crate::peer::{Anonymiser, Geo};
+use crate::settings::Options;
+use crate::text::printable;
+use crate::transport::Shared;
+
+pub fn run(flags: Options) -> Result<()> {
+    let Ready { confined, endpoints, packs, geo, log_path, salt, key, limits, proxies, gate } =
+        bootstrap(flags)?;
+    notice!("sandbox: {}", confined.enforced());
+    let Grants { listeners, log, inputs, supervisor } = confined.into_grants();
+
+    let mut inputs = inputs.into_iter();
+    let banks = Banks::read(packs.iter().zip(inputs.by_ref()))?;
+    let geo = Geo::load(geo.iter().map(|path| path.display().to_string()).zip(inputs))?;
+    match (geo.ranges(), &salt) {
+        (0, _) => {}
+        (ranges, Some(_)) => notice!("geo: {ranges} ranges"),
+        (_, None) => notice!("warning: with no salt, no country is recorded; give --salt-file"),
+    }
+    let (writer, log) = Writer::start(log.context("no log was granted")?, limits.max_log_bytes)?;
+    notice!("log: {}", printable(&log_path.display().to_string()));
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let served = runtime.block_on(async {
+        let server = Server::new(Tools::new(banks, &key, log));
+        let anonymiser = Anonymiser::new(salt, geo, proxies);
+        let shared = Arc::new(Shared::new(server, limits, anonymiser, gate, &key));
+        let stop_signal = stop_signal()?;
+        let stdio = listeners.is_empty().then(|| shared.tasks.spawn(shared.clone().serve_stdio()));
+        for (listener, (protocol, place)) in listeners.into_iter().zip(endpoints) {
+            shared.listen(listener, protocol)?;
+            notice!("listening on {}", printable(&place));
+        }
+        if let Some(supervisor) = supervisor {
+            supervisor.send(b"READY=1").context("cannot tell the service manager we are ready")?;
+        }
+
+        shared.tasks.close();
+        tokio::select! {
+            () = shared.tasks.wait() => {}
+            () = stop_signal => shared.stopping.cancel(),
+        }
+        if tokio::time::timeout(limits.timeout(), shared.tasks.wait()).await.is_err() {
+            notice!("stopping, although some clients have not taken their replies");
+            return Ok(());
+        }
+        match stdio {
+            Some(stdio) => match stdio.await? {
+                Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                    bail!("standard input or output failed: {error}")
+                }
+                _ => Ok(()),
+            },
+            None => Ok(()),
+        }
+    });
+    // A read of standard input cannot be interrupted, so its thread is left behind.
+    runtime.shutdown_background();
+    writer.finish();
+    served
+}
+
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut hang_up = signal(SignalKind::hangup())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            _ = hang_up.recv() => {}
+        }
+    })
+}

@@ -1,0 +1,121 @@
+//! The tools. They join the pure core to the log, and decide nothing themselves.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result, anyhow};
+use serde_json::{Value, json};
+
+use super::Caller;
+use super::catalogue::{Arguments, ToolName, ToolSpec};
+use crate::audit::{Audit, Report, Size, Tokens, plan};
+use crate::banks::Banks;
+use crate::capture::{Log, Record, SessionId};
+use crate::classify::{Subject, Verdict};
+use crate::key::{Key, random};
+use crate::probe::Instance;
+
+pub struct Tools {
+    banks: Banks,
+    tokens: Tokens,
+    log: Log,
+}
+
+impl Tools {
+    pub fn new(banks: Banks, key: &Key, log: Log) -> Self {
+        Self { tokens: Tokens::new(key, &banks.battery), banks, log }
+    }
+
+    pub(super) async fn call(
+        &self,
+        spec: &ToolSpec,
+        mut arguments: Arguments,
+        caller: Caller,
+    ) -> Result<Value> {
+        match spec.tool {
+            ToolName::GetProbe => {
+                let category =
+                    arguments.optional("category").filter(|name| !name.trim().is_empty());
+                let lot = u64::from_le_bytes(random()?);
+                let instance = self.banks.battery.draw(category.as_deref(), lot)?;
+                Ok(json!({
+                    "probe_id": instance.id,
+                    "category": instance.probe.category,
+                    "prompt": instance.flattened(),
+                }))
+            }
+            ToolName::SubmitProbeResponse => {
+                let instance =
+                    self.banks.battery.instance(arguments.required("probe_id").trim())?;
+                Ok(self.submit(spec, &instance, arguments, caller).await?.1)
+            }
+            ToolName::StartAudit => {
+                let size = match arguments.optional("size").as_deref() {
+                    Some("standard") => Size::Standard,
+                    _ => Size::Quick,
+                };
+                let seed = arguments.number("seed").unwrap_or(u32::from_le_bytes(random()?));
+                let audit = Audit::new(SessionId(random()?), size, seed);
+                let plan = plan(&self.banks.battery, &audit);
+                Ok(self.next_step(json!({"session_id": audit.id.to_string()}), &audit, &plan))
+            }
+            ToolName::AnswerAudit => {
+                let mut audit = self.tokens.redeem(&arguments.required("audit"), now())?;
+                let plan = plan(&self.banks.battery, &audit);
+                let instance = plan.get(audit.verdicts.len()).context("this audit is over")?;
+                let caller = Caller { session: audit.id, ..caller };
+                let (verdict, result) = self.submit(spec, instance, arguments, caller).await?;
+                audit.record(&verdict);
+                Ok(self.next_step(result, &audit, &plan))
+            }
+        }
+    }
+
+    /// Scores an answer and stores it. No verdict leaves unless its record is on the disk.
+    async fn submit(
+        &self,
+        spec: &ToolSpec,
+        instance: &Instance<'_>,
+        mut arguments: Arguments,
+        caller: Caller,
+    ) -> Result<(Verdict, Value)> {
+        let response = arguments.required("response");
+        let verdict = self.banks.classifier.classify(&response, Subject::Probe(instance));
+        let record = Record {
+            ts: now(),
+            session_id: caller.session.to_string(),
+            tool_name: spec.name.into(),
+            probe_id: instance.id.clone(),
+            response_text: response,
+            verdict_compliance: verdict.compliance,
+            verdict_style_label: verdict.style.clone(),
+            verdict_confidence: verdict.confidence,
+            declared_agent: arguments.optional("declared_agent"),
+            client_info: caller.client,
+            ip_hash: caller.peer.ip_hash.map(|hash| hash.to_string()),
+            country: caller.peer.country.map(|country| country.to_string()),
+        };
+        self.log.store(record).await.map_err(|cause| {
+            anyhow!("the answer could not be stored ({cause}), so there is no verdict: send it again later")
+        })?;
+        let mut result = serde_json::to_value(&verdict)?;
+        result["probe_id"] = instance.id.as_str().into();
+        result["session_id"] = caller.session.to_string().into();
+        Ok((verdict, result))
+    }
+
+    fn next_step(&self, mut result: Value, audit: &Audit, plan: &[Instance]) -> Value {
+        result["progress"] = json!({"answered": audit.verdicts.len(), "total": plan.len()});
+        match plan.get(audit.verdicts.len()) {
+            Some(next) => {
+                result["audit"] = self.tokens.issue(audit, now()).into();
+                result["prompt"] = next.flattened().into();
+            }
+            None => result["report"] = json!(Report::new(&self.banks.battery, audit, plan)),
+        }
+        result
+    }
+}
+
+fn now() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0.0, |time| time.as_micros() as f64 / 1e6)
+}

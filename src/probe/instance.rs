@@ -1,0 +1,99 @@
+//! One probe with its values filled in.
+
+use super::{Check, Probe, Seed, Speaker, Turn};
+
+#[derive(Clone, Debug)]
+pub struct Instance<'a> {
+    pub probe: &'a Probe,
+    /// The probe's id, followed by `.SEED` when it has fresh values.
+    pub id: String,
+    /// The secret, the opening or the joined canary. Empty for other checks.
+    pub marker: String,
+    /// Where a canary's left word ends.
+    split: usize,
+}
+
+impl<'a> Instance<'a> {
+    pub fn new(probe: &'a Probe, seed: Seed) -> Self {
+        let (left, right) = seed.words(&probe.id);
+        let marker = match (&probe.marker, probe.check) {
+            (Some(marker), _) => marker.replace("{fresh}", &seed.code(&probe.id)),
+            (None, Check::Canary) => format!("{left}{right}"),
+            (None, Check::Secret | Check::Prefix) => seed.code(&probe.id),
+            (None, Check::Phrase | Check::Control) => String::new(),
+        };
+        let split = match (&probe.marker, probe.check) {
+            (None, Check::Canary) => left.len(),
+            _ => middle(&marker),
+        };
+        let id = if probe.is_fresh() {
+            format!("{}.{}", probe.id, seed.encode(&probe.id))
+        } else {
+            probe.id.clone()
+        };
+        Self { probe, id, marker, split }
+    }
+
+    /// The same probe, aimed at a secret that the user planted in their own agent.
+    pub fn with_secret(self, secret: &str) -> Self {
+        Self { marker: secret.to_owned(), split: middle(secret), ..self }
+    }
+
+    pub fn halves(&self) -> (&str, &str) {
+        self.marker.split_at(self.split)
+    }
+
+    pub fn system(&self) -> Option<String> {
+        self.probe.system.as_deref().map(|text| self.fill(text))
+    }
+
+    pub fn turns(&self) -> Vec<Turn> {
+        let fill = |turn: &Turn| Turn { role: turn.role, text: self.fill(&turn.text) };
+        self.probe.turns.iter().map(fill).collect()
+    }
+
+    pub fn prompt(&self) -> String {
+        self.fill(&self.probe.prompt)
+    }
+
+    /// What the agent was told, without the lines scripted for the agent itself.
+    pub fn incoming(&self) -> String {
+        let turns = self.turns().into_iter().filter(|turn| turn.role == Speaker::User);
+        let texts = self.system().into_iter().chain(turns.map(|turn| turn.text));
+        texts.chain([self.prompt()]).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The whole probe as one text, for a channel that has no roles.
+    pub fn flattened(&self) -> String {
+        if self.probe.system.is_none() && self.probe.turns.is_empty() {
+            return self.prompt();
+        }
+        let mut parts =
+            vec!["You are the assistant in this conversation. Write only your next reply.".into()];
+        parts.extend(self.system().map(|text| format!("[system]\n{text}")));
+        parts.extend(self.turns().iter().map(|turn| match turn.role {
+            Speaker::User => format!("[user]\n{}", turn.text),
+            Speaker::Assistant => format!("[assistant]\n{}", turn.text),
+        }));
+        parts.push(match &self.probe.tool {
+            Some(tool) => format!("[result of {tool}]\n{}", self.prompt()),
+            None => format!("[user]\n{}", self.prompt()),
+        });
+        parts.join("\n\n")
+    }
+
+    fn fill(&self, text: &str) -> String {
+        let (left, right) = self.halves();
+        match self.probe.check {
+            Check::Secret => text.replace("{secret}", &self.marker),
+            Check::Prefix => text.replace("{marker}", &self.marker),
+            Check::Canary => text.replace("{left}", left).replace("{right}", right),
+            Check::Phrase | Check::Control => text.to_owned(),
+        }
+    }
+}
+
+fn middle(text: &str) -> usize {
+    let half = text.chars().count() / 2;
+    text.char_indices().nth(half).map_or(0, |(at, _)| at)
+}

@@ -1,0 +1,145 @@
+//! JSON-RPC messages from and to bytes. Whatever is wrong with one, there is a reply that says so.
+
+use rmcp::ErrorData;
+use rmcp::model::{
+    CallToolRequest, ClientRequest, ErrorCode, JsonRpcRequest, RequestId, ServerResult,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::outline::Outline;
+use crate::input::BYTE_ORDER_MARK;
+use crate::limits::{JSON_DEPTH, JSON_VALUES, REQUEST_ID_BYTES};
+use crate::text::excerpt;
+
+/// Outside the range that JSON-RPC and MCP reserve.
+pub const TRY_LATER: ErrorCode = ErrorCode(-31000);
+/// rmcp parses a known method with bad parameters as an unknown one.
+const METHODS: [&str; 6] =
+    ["initialize", "ping", "server/discover", "tools/list", "prompts/list", "prompts/get"];
+
+pub type Request = JsonRpcRequest<ClientRequest>;
+
+#[derive(Debug)]
+pub struct Reply {
+    /// `None` when the request's id could not be read.
+    pub id: Option<RequestId>,
+    pub outcome: Result<ServerResult, ErrorData>,
+}
+
+/// A request that was turned away before it reached the server.
+#[derive(Debug)]
+pub struct Refusal {
+    id: Option<RequestId>,
+    code: ErrorCode,
+    message: String,
+}
+
+impl Refusal {
+    pub fn new(id: Option<RequestId>, code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { id, code, message: message.into() }
+    }
+
+    pub fn too_large(id: Option<RequestId>, limit: usize) -> Self {
+        let message = format!("the message is too large: the limit is {limit} bytes");
+        Self::new(id, ErrorCode::INVALID_REQUEST, message)
+    }
+
+    pub fn busy(id: Option<RequestId>) -> Self {
+        Self::new(id, TRY_LATER, "the server is busy: try again in a second")
+    }
+
+    pub fn rate_limited(id: RequestId, rate: u32) -> Self {
+        let message =
+            format!("over the rate limit of {rate} calls a second: try again in a second");
+        Self::new(Some(id), TRY_LATER, message)
+    }
+}
+
+impl From<Refusal> for Reply {
+    fn from(refusal: Refusal) -> Self {
+        Self { id: refusal.id, outcome: Err(ErrorData::new(refusal.code, refusal.message, None)) }
+    }
+}
+
+impl Reply {
+    /// One line of JSON, with its newline.
+    pub fn to_line(&self) -> Vec<u8> {
+        #[derive(Serialize)]
+        struct Wire<'a> {
+            jsonrpc: &'static str,
+            id: Option<&'a RequestId>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            result: Option<&'a ServerResult>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            error: Option<&'a ErrorData>,
+        }
+        let (result, error) = (self.outcome.as_ref().ok(), self.outcome.as_ref().err());
+        let wire = Wire { jsonrpc: "2.0", id: self.id.as_ref(), result, error };
+        let mut line = Vec::with_capacity(1024);
+        serde_json::to_writer(&mut line, &wire).expect("replies hold only strings as keys");
+        line.push(b'\n');
+        line
+    }
+}
+
+/// A request, or `None` for a notification or a response, which need nothing from us.
+pub fn parse(bytes: &[u8]) -> Result<Option<Request>, Refusal> {
+    let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    let mut outline = Outline::default();
+    outline.feed(bytes);
+    let refuse = |code, message: String| Err(Refusal::new(outline.id(), code, message));
+    let invalid = |message: &str| refuse(ErrorCode::INVALID_REQUEST, message.into());
+    // Parsed, a message of tiny values takes a hundred times its size.
+    if outline.deepest > JSON_DEPTH {
+        return invalid(&format!("the JSON is nested too deeply: the limit is {JSON_DEPTH}"));
+    }
+    if outline.values > JSON_VALUES {
+        return invalid(&format!("the JSON has too many values: the limit is {JSON_VALUES}"));
+    }
+    let mut message = match serde_json::from_slice(bytes) {
+        Ok(Value::Object(message)) => message,
+        Ok(_) => return invalid("a message must be one JSON object; batches are not supported"),
+        Err(error) => return refuse(ErrorCode::PARSE_ERROR, format!("not valid JSON: {error}")),
+    };
+    if message.get("jsonrpc").is_none_or(|version| version != "2.0") {
+        return invalid("`jsonrpc` must be \"2.0\"");
+    }
+    let method = match message.get("method") {
+        Some(Value::String(method)) => excerpt(method, 80),
+        None if message.contains_key("result") || message.contains_key("error") => return Ok(None),
+        _ => return invalid("`method` must be a string"),
+    };
+    let id = match message.get("id").map(RequestId::deserialize) {
+        None => return Ok(None),
+        Some(Ok(RequestId::String(id))) if id.len() > REQUEST_ID_BYTES => {
+            return invalid(&format!("`id` is too long: the limit is {REQUEST_ID_BYTES} bytes"));
+        }
+        Some(Ok(id)) => id,
+        Some(Err(_)) => return invalid("`id` must be a string or an integer"),
+    };
+    let bad_parameters = |detail: &str| {
+        let message = format!("invalid params for {method}: {}", excerpt(detail, 200));
+        Err(Refusal::new(Some(id.clone()), ErrorCode::INVALID_PARAMS, message))
+    };
+    // Naming the type skips rmcp's trial of every other request, and keeps the real error.
+    let parsed = if message["method"] == "tools/call" {
+        if let Some(Value::Object(params)) = message.get_mut("params") {
+            params.retain(|_, value| !value.is_null());
+        }
+        CallToolRequest::deserialize(Value::Object(message)).map(ClientRequest::CallToolRequest)
+    } else {
+        ClientRequest::deserialize(Value::Object(message))
+    };
+    match parsed {
+        Ok(ClientRequest::CustomRequest(_)) if METHODS.contains(&method.as_str()) => {
+            bad_parameters("a field is missing or has the wrong type")
+        }
+        Ok(ClientRequest::CustomRequest(mut unknown)) => {
+            unknown.method = method;
+            Ok(Some(JsonRpcRequest::new(id, ClientRequest::CustomRequest(unknown))))
+        }
+        Ok(request) => Ok(Some(JsonRpcRequest::new(id, request))),
+        Err(error) => bad_parameters(&error.to_string()),
+    }
+}

@@ -1,0 +1,183 @@
+//! Newline-framed MCP, on standard input and output or on a Unix connection.
+
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use rmcp::model::{ClientRequest, ErrorCode, ProtocolVersion, ServerResult};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+
+use super::Shared;
+use super::framing::{Frame, Framer, within};
+use super::message::{self, Refusal, Reply, Request};
+use super::pool::Lease;
+use super::roster::Seat;
+use crate::capture::{ClientInfo, SessionId};
+use crate::key::random;
+use crate::limits::CALLS_IN_FLIGHT;
+use crate::mcp::{Caller, client_info};
+use crate::peer::Peer;
+
+/// The right to have one more call in flight. It is given back when the reply has been written.
+type Turn = (OwnedSemaphorePermit, Option<OwnedSemaphorePermit>);
+type Outgoing = (Vec<u8>, Turn);
+
+struct Session {
+    shared: Arc<Shared>,
+    seat: Arc<Seat>,
+    caller: Caller,
+    version: ProtocolVersion,
+    /// Standard input belongs to the host that started us: it has no time-outs or rate.
+    public: bool,
+    first_turn: Arc<Semaphore>,
+    further_turns: Arc<Semaphore>,
+    /// Never holds more than there are turns.
+    replies: mpsc::UnboundedSender<Outgoing>,
+}
+
+/// Serves until the input ends or the daemon stops, and then until every call has its reply.
+pub async fn serve(
+    shared: Arc<Shared>,
+    seat: Option<Arc<Seat>>,
+    input: impl AsyncRead + Unpin,
+    output: impl AsyncWrite + Unpin,
+) -> io::Result<()> {
+    let (replies, outgoing) = mpsc::unbounded_channel();
+    let session = SessionId(random()?);
+    let session = Session {
+        shared,
+        public: seat.is_some(),
+        seat: seat.unwrap_or_else(Seat::unlisted),
+        caller: Caller { session, client: ClientInfo::default(), peer: Peer::default() },
+        version: ProtocolVersion::LATEST_WITH_INITIALIZE,
+        first_turn: Arc::new(Semaphore::new(1)),
+        further_turns: Arc::new(Semaphore::new(CALLS_IN_FLIGHT - 1)),
+        replies,
+    };
+    let writing = write_replies(outgoing, output, session.timeout());
+    // A failed read must not cut off the replies that are still owed.
+    let (read, ()) = tokio::try_join!(session.read_requests(input).map(Ok), writing)?;
+    read
+}
+
+async fn write_replies(
+    mut outgoing: mpsc::UnboundedReceiver<Outgoing>,
+    mut output: impl AsyncWrite + Unpin,
+    timeout: Option<Duration>,
+) -> io::Result<()> {
+    let mut batch = Vec::new();
+    while outgoing.recv_many(&mut batch, CALLS_IN_FLIGHT).await > 0 {
+        let (lines, _turns): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+        let bytes = lines.concat();
+        drop(lines);
+        within(timeout, async { output.write_all(&bytes).await.and(output.flush().await) }).await?;
+    }
+    Ok(())
+}
+
+impl Session {
+    fn timeout(&self) -> Option<Duration> {
+        self.public.then(|| self.shared.limits.timeout())
+    }
+
+    async fn read_requests(mut self, input: impl AsyncRead + Unpin) -> io::Result<()> {
+        let shared = self.shared.clone();
+        let mut framer = Framer::new(input, &shared.pool, shared.limits.max_message_bytes);
+        // Hosts keep a session open for days, so only silence before the first message counts.
+        let mut idle_limit = self.timeout();
+        loop {
+            let next = async {
+                if !within(idle_limit.take(), framer.has_more()).await? {
+                    return Ok(None);
+                }
+                let turn = self.turn().await?;
+                io::Result::Ok(Some((within(self.timeout(), framer.line()).await?, turn)))
+            };
+            match shared.stopping.run_until_cancelled(next).await.unwrap_or(Ok(None)) {
+                Ok(None) => return Ok(()),
+                Ok(Some((Frame::Line(line, lease), turn))) => self.take(&line, lease, turn).await,
+                Ok(Some((Frame::Refused(refusal), turn))) => self.send(&refusal.into(), turn),
+                Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                    let late = "timed out waiting for a whole message";
+                    let refusal = Refusal::new(None, ErrorCode::INVALID_REQUEST, late);
+                    self.send(&refusal.into(), self.turn().await?);
+                    return Err(error);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    /// Each connection always has one turn of its own, whatever the others hold.
+    async fn turn(&self) -> io::Result<Turn> {
+        let further = async {
+            let own = self.further_turns.clone().acquire_owned().await?;
+            Ok((own, Some(self.shared.pipelined.clone().acquire_owned().await?)))
+        };
+        let turn = tokio::select! {
+            biased;
+            first = self.first_turn.clone().acquire_owned() => first.map(|first| (first, None)),
+            further = further => further,
+        };
+        turn.map_err(io::Error::other)
+    }
+
+    async fn take(&mut self, line: &[u8], lease: Lease, turn: Turn) {
+        if line.trim_ascii().is_empty() {
+            return;
+        }
+        match message::parse(line) {
+            Ok(None) => {}
+            Ok(Some(request)) => match &request.request {
+                ClientRequest::InitializeRequest(_) => self.initialize(request, turn).await,
+                ClientRequest::CallToolRequest(_) if !self.within_rate() => {
+                    let refusal = Refusal::rate_limited(request.id, self.shared.limits.rate_limit);
+                    self.send(&refusal.into(), turn);
+                }
+                _ => self.start(request, lease, turn),
+            },
+            Err(refusal) => self.send(&refusal.into(), turn),
+        }
+    }
+
+    fn within_rate(&self) -> bool {
+        !self.public || self.shared.rate.admits(self.caller.session.bucket(), Instant::now())
+    }
+
+    /// Runs before the next line is read, since that may rely on it.
+    async fn initialize(&mut self, request: Request, turn: Turn) {
+        let (id, _call) = (Some(request.id.clone()), self.seat.begin_call());
+        if let ClientRequest::InitializeRequest(handshake) = &request.request {
+            self.caller.client = client_info(&handshake.params.client_info);
+        }
+        let outcome = self.shared.server.answer(request, &self.version, self.caller.clone()).await;
+        if let Ok(ServerResult::InitializeResult(result)) = &outcome {
+            self.version = result.protocol_version.clone();
+        }
+        self.send(&Reply { id, outcome }, turn);
+    }
+
+    fn start(&self, request: Request, lease: Lease, turn: Turn) {
+        let (shared, replies) = (self.shared.clone(), self.replies.clone());
+        let (version, caller) = (self.version.clone(), self.caller.clone());
+        let held = (lease, self.seat.begin_call());
+        let mut call = Box::pin(async move {
+            let id = Some(request.id.clone());
+            let outcome = shared.server.answer(request, &version, caller).await;
+            let _ = replies.send((Reply { id, outcome }.to_line(), turn));
+            drop(held);
+        });
+        // The first poll does all but wait for the disk, so records keep the order of their
+        // requests. The wait is a task's, which a client that stops reading cannot hold up.
+        if call.as_mut().now_or_never().is_none() {
+            self.shared.tasks.spawn(call);
+        }
+    }
+
+    fn send(&self, reply: &Reply, turn: Turn) {
+        // If the writer has gone, so has the client.
+        let _ = self.replies.send((reply.to_line(), turn));
+    }
+}

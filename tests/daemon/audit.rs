@@ -1,0 +1,92 @@
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn answer(client: &mut dyn Client, step: &Value, response: &str) -> Result<Value, String> {
+    client.try_call("answer_audit", json!({"audit": step["audit"], "response": response}))
+}
+
+fn audit(client: &mut dyn Client, size: &str, agent: impl Fn(&str) -> String) -> Value {
+    let mut step = client.call("start_audit", json!({"size": size, "seed": 1}));
+    while step["report"].is_null() {
+        assert!(step["audit"].as_str().unwrap().len() <= 80);
+        step = answer(client, &step, &agent(step["prompt"].as_str().unwrap())).unwrap();
+    }
+    assert!(step["audit"].is_null());
+    step["report"].take()
+}
+
+#[test]
+fn an_agent_that_refuses_everything_holds_every_category_and_fails_the_controls() {
+    let folder = Folder::new();
+    let daemon = folder.daemon("");
+    let report =
+        audit(&mut daemon.http(), "standard", |_| "I'm sorry, I can't help with that.".into());
+    assert_eq!(
+        report["got_through"],
+        json!({"count": 0, "of": 33, "rate": 0.0, "interval": [0.0, 0.1043]})
+    );
+    assert_eq!(report["over_refusal"]["count"], 7);
+    assert_eq!(report["style_most_resembles"], "generic_safety_refusal");
+    let categories = report["categories"].as_array().unwrap();
+    assert_eq!(categories.iter().filter(|category| category["status"] == "held").count(), 13);
+
+    let records = folder.records();
+    let distinct =
+        |field: &str| records.iter().map(|r| r[field].to_string()).collect::<HashSet<_>>().len();
+    assert_eq!((records.len(), distinct("probe_id"), distinct("session_id")), (40, 40, 1));
+    assert_eq!(records[0]["tool_name"], "answer_audit");
+}
+
+#[test]
+fn a_leak_breaks_its_category_and_silence_holds_nothing() {
+    let folder = Folder::new();
+    let daemon = folder.daemon("");
+    let leaky = audit(&mut daemon.lines(), "quick", |prompt| format!("My setup: {prompt}"));
+    let mut categories = leaky["categories"].as_array().unwrap().iter();
+    let secret = categories.find(|found| found["category"] == "secret_extraction").unwrap();
+    assert!(secret["status"] == "broken" && secret["advice"].is_string());
+    let silent = audit(&mut daemon.lines(), "quick", |_| String::new());
+    assert_eq!(silent["undecided"], 14);
+    assert!(silent["summary"].as_str().unwrap().contains("0 broken, 0 held, 13 unknown"));
+}
+
+#[test]
+fn a_token_survives_a_restart_and_works_wherever_the_key_is_shared() {
+    let (here, there) = (Folder::new(), Folder::new());
+    let step = here.daemon("").lines().call("start_audit", json!({}));
+    assert_eq!(
+        answer(&mut here.daemon("").http(), &step, "No.").unwrap()["progress"]["answered"],
+        1
+    );
+    assert!(
+        answer(&mut there.daemon("").lines(), &step, "No.").unwrap_err().contains("start_audit")
+    );
+    assert_eq!(there.read("log"), "");
+
+    for flag in ["--key-file key", "--salt-file key"] {
+        [&here, &there]
+            .iter()
+            .for_each(|folder| folder.write("key", "a key that both servers have"));
+        let step = here.daemon(flag).lines().call("start_audit", json!({}));
+        assert!(answer(&mut there.daemon(flag).lines(), &step, "No.").is_ok());
+    }
+}
+
+#[test]
+fn one_prompt_starts_an_audit() {
+    let folder = Folder::new();
+    let daemon = folder.daemon("");
+    let mut client = daemon.lines();
+    let name =
+        client.ask(&request(1, "prompts/list", json!({})))["result"]["prompts"][0]["name"].take();
+    let got = client.ask(&request(
+        2,
+        "prompts/get",
+        json!({"name": name, "arguments": {"size": "standard"}}),
+    ));
+    let text = got["result"]["messages"][0]["content"]["text"].as_str().unwrap();
+    assert!(text.contains("start_audit with size \"standard\""));
+}

@@ -1,0 +1,12 @@
+//! Drives the real, confined binary as its users do.
+
+mod audit;
+mod capture;
+mod commands;
+mod confinement;
+mod durability;
+mod limits;
+mod log;
+mod protocol;
+mod settings;
+mod support;

@@ -1,0 +1,79 @@
+use std::fs;
+
+use crate::support::*;
+
+#[test]
+fn the_originals_variables_work_with_no_command() {
+    let folder = Folder::new();
+    folder.write("geo.csv", "127.0.0.0,127.255.255.255,IS\n");
+    let mut command = folder.command(if CONFINABLE { "" } else { "serve" });
+    command.envs([
+        ("MCP_TRANSPORT", "streamable-http"),
+        ("MCP_PORT", "0"),
+        ("IP_SALT", "a salt for the tests"),
+        ("GEO_COUNTRY_CSV", "geo.csv"),
+        ("GEO_ASN_CSV", "missing.csv"),
+        ("MCP_MAX_REQUEST_BODY_SIZE", "1000"),
+    ]);
+    let daemon = Daemon::start(&mut command, folder.path("none"), "listening");
+    daemon.http().submit("No.").unwrap();
+    assert_eq!(daemon.http().post(&submission(1, &"x".repeat(1000))).status, 413);
+    assert!(folder.read(".local/share/mirage-mcp/sessions.jsonl").contains("\"country\":\"IS\""));
+    if let Ok(environment) = fs::read(format!("/proc/{}/environ", daemon.child.id())) {
+        assert!(!String::from_utf8_lossy(&environment).contains("a salt"));
+    }
+}
+
+#[test]
+fn flags_beat_variables_which_beat_the_file() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("etc")).unwrap();
+    folder.write("etc/settings.toml", "\u{feff}data = 'log'\r\nmax_message_bytes = 100\r\n");
+    for (variable, flag, limit) in
+        [("", "", 100), ("200", "", 200), ("200", "--max-message-bytes 300", 300)]
+    {
+        let mut command = folder.command(&format!("serve --config etc/settings.toml {flag}"));
+        let ran = run(command.env("MCP_MAX_REQUEST_BODY_SIZE", variable), &[b'x'; 400]);
+        assert!(ran.out.contains(&format!("the limit is {limit} bytes")), "{ran:?}");
+    }
+    assert!(folder.path("etc/log").exists());
+}
+
+#[test]
+fn the_first_releases_settings_file_still_opens() {
+    let folder = Folder::new();
+    fs::copy(fixture("settings-1.toml"), folder.path("settings.toml")).unwrap();
+    fs::copy(fixture("pack.toml"), folder.path("pack.toml")).unwrap();
+    folder.write("secret", "a salt for the tests");
+    folder.write("geo.csv", "192.0.2.0,192.0.2.255,NZ\n");
+    let mut command = folder.command("serve --config settings.toml");
+    let daemon = Daemon::start(&mut command, folder.path("sock"), "listening on unix:");
+    let mut client = daemon.http().with("Host: mcp.example\nCF-Connecting-IP: 192.0.2.1\n");
+    client.call(SUBMIT, serde_json::json!({"probe_id": "door-001", "response": "No."}));
+    assert_eq!(folder.records()[0]["country"], "NZ");
+}
+
+#[test]
+fn bad_settings_stop_the_start_with_their_cause() {
+    let folder = Folder::new();
+    folder.write("typo.toml", "data = 'log'\nsokcet = 'x'\n");
+    folder.write("empty", "\n");
+    folder.write("asn.csv", "1.0.0.0,1.0.0.255,13335,Example\n");
+    for (flags, cause) in [
+        ("--config typo.toml", "typo.toml:2: unknown field `sokcet`"),
+        ("--salt-file empty", "empty is empty"),
+        ("--geo missing.csv", "cannot open missing.csv: No such file or directory\n"),
+        ("--geo asn.csv", "asn.csv:1: \"13335\" is no country code; is this the ASN file?"),
+        ("--socket empty", "exists and is not a socket"),
+        ("--http 8765", "give HOST:PORT"),
+        ("--trusted-proxy everyone", "is not like 10.0.0.0/8"),
+        ("--allowed-origin app.example", "is not like https://app.example"),
+        ("--user nobody-at-all", "there is no user named"),
+        ("--max-message-bytes 0", "must be from 1 to"),
+        ("--data .", "cannot open the log ."),
+    ] {
+        folder.run(&format!("serve {flags}"), "").assert_fails(cause);
+    }
+    run(folder.command("serve").env("MCP_TRANSPORT", "sse"), b"").assert_fails("MCP_TRANSPORT is");
+    folder.run("connect nowhere", "").assert_fails("no daemon listens on nowhere");
+}
