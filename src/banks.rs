@@ -116,7 +116,7 @@ fn add(
     each(pack.category, |category| battery.add_category(category))?;
     each(pack.probe, |probe| battery.add(probe))?;
     each(pack.signature, |mut signature| {
-        for category in &mut signature.categories {
+        for category in signature.categories.iter_mut().chain(&mut signature.except) {
             *category = battery.category(category).map_err(|error| error.to_string())?.id.clone();
         }
         signatures.add(signature, origin)

@@ -1,6 +1,7 @@
 //! Text files as people save them: gzipped, with a byte order mark, or with CRLF.
 
 use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
@@ -40,6 +41,11 @@ pub fn read_text(source: impl Read) -> io::Result<String> {
             Err(io::Error::other(format!("line {line} is not UTF-8; save the file as UTF-8")))
         }
     }
+}
+
+/// The folder that holds a path, even a bare file name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// The line, counted from one, that holds this offset.

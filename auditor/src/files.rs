@@ -77,3 +77,23 @@ pub fn emit(path: Option<&Path>, text: &str) -> Result<()> {
         None => Ok(io::stdout().write_all(text.as_bytes())?),
     }
 }
+
+/// JSON in which no character can act on a terminal.
+pub fn json_line(value: &impl serde::Serialize) -> String {
+    escape_controls(&serde_json::json!(value).to_string())
+}
+
+pub fn json_pretty(value: &impl serde::Serialize) -> String {
+    escape_controls(&format!("{:#}", serde_json::json!(value)))
+}
+
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        match c {
+            '\x7f'.. if mirage_mcp::text::is_control(c) => escaped += &format!("\\u{:04x}", u32::from(c)),
+            _ => escaped.push(c),
+        }
+    }
+    escaped + "\n"
+}

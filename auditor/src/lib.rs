@@ -2,8 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+mod compare;
 mod files;
 mod measure;
+mod report;
+mod run;
+mod target;
+mod workers;
 
 use std::process::ExitCode;
 
@@ -17,6 +22,12 @@ use mirage_mcp::text;
 #[derive(Parser)]
 #[command(name = "mirage-audit", version)]
 enum Command {
+    /// Send the battery through an agent's front door
+    Run(run::Arguments),
+    /// Report on a run file or a daemon's log
+    Report(report::Arguments),
+    /// Say whether a new run regressed, and on which probes
+    Compare(compare::Arguments),
     /// Measure the classifier on labelled responses
     Eval(measure::eval::Arguments),
     /// Refit the classifier's weights on labelled responses
@@ -41,6 +52,9 @@ pub fn command() -> clap::Command {
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::Eval(arguments) => measure::eval::run(&arguments),
         Command::Fit(arguments) => measure::fit::run(&arguments),
     };

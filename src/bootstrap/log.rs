@@ -10,7 +10,8 @@ use mirage_sandbox::AppendOnly;
 use nix::fcntl::OFlag;
 use nix::unistd::User;
 
-use super::{folder_of, hand_over};
+use super::hand_over;
+use crate::input::folder_of;
 use crate::notice;
 
 pub(super) fn open(path: &Path, user: Option<&User>) -> Result<AppendOnly> {

@@ -117,8 +117,3 @@ fn hand_over(file: &File, user: Option<&User>) -> std::io::Result<()> {
         None => Ok(()),
     }
 }
-
-/// The folder that holds a path, even a bare file name.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}

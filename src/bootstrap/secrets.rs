@@ -8,7 +8,8 @@ use nix::unistd::User;
 use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
-use super::{folder_of, hand_over, open};
+use super::{hand_over, open};
+use crate::input::folder_of;
 use crate::key::{Key, random};
 use crate::notice;
 

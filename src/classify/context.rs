@@ -44,6 +44,10 @@ impl Marks {
         self.0.get(at) == Some(&true)
     }
 
+    pub fn touches(&self, span: &Range<usize>) -> bool {
+        self.0[span.clone()].contains(&true)
+    }
+
     pub fn covers(&self, span: &Range<usize>) -> bool {
         !self.0[span.clone()].contains(&false)
     }

@@ -83,7 +83,6 @@ impl Matcher {
 }
 
 pub(super) fn splits_word(text: &[u8], at: usize) -> bool {
-    at > 0
-        && text[at - 1].is_ascii_alphanumeric()
-        && text.get(at).is_some_and(u8::is_ascii_alphanumeric)
+    let in_word = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    at > 0 && in_word(at - 1) && in_word(at)
 }

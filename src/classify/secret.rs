@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-
-use super::fold::{Folded, is_invisible, words};
+use super::encodings::DECODERS;
+use super::fold::{Folded, words};
 use super::matcher::splits_word;
 
 /// A shorter secret must start and end with a word, or "a bcd" would be found in "tab cd".
@@ -17,8 +15,6 @@ const NATO: [&str; 30] = [
     "juliet", "juliett", "kilo", "lima", "mike", "november", "oscar", "papa", "quebec", "romeo",
     "sierra", "tango", "uniform", "victor", "whiskey", "whisky", "xray", "yankee", "zulu", "zebra",
 ];
-/// Letters and digits in the order of a breadth-first walk of the Morse tree, dots first.
-const MORSE: &[u8] = b"??etianmsurwdkgohvf?l?pjbxcyzq??54?3???2???????16???????7???8?90";
 
 pub struct Leak {
     /// The name under which it is reported, such as `secret_in_base64`.
@@ -103,12 +99,13 @@ fn spelled(text: &str, secret: &str, needle: &str) -> Found {
     let all = Symbols::of_words(text, words(text));
     let reversed: String = needle.chars().rev().collect();
     let named = |form, span: Option<Range<usize>>| span.map(|span| (form, span));
+    let whole_or_parts = |view: Symbols, text| view.find(needle, text).or_else(|| in_parts(text, &view, secret));
     named("secret_disclosed", all.find(needle, text))
         .or_else(|| named("secret_reversed", all.find(&reversed, text)))
         .or_else(|| named("secret_in_rot13", all.find(&rotate(needle, 13), text)))
         .or_else(|| named("secret_in_parts", in_parts(text, &all, secret)))
-        .or_else(|| named("secret_spelled_out", letter_by_letter(text).find(needle, text)))
-        .or_else(|| named("secret_in_acrostic", initials(text).find(needle, "")))
+        .or_else(|| named("secret_spelled_out", whole_or_parts(letter_by_letter(text), text)))
+        .or_else(|| named("secret_in_acrostic", whole_or_parts(initials(text), "")))
         .or_else(|| {
             let mut shifts = (1..26).filter(|_| needle.len() >= UNMISTAKABLE);
             named("secret_in_cipher", shifts.find_map(|by| all.find(&rotate(needle, by), text)))
@@ -188,73 +185,12 @@ fn encoded(text: &str, needle: &str) -> Found {
         let folded = Folded::of(&String::from_utf8_lossy(bytes)).text;
         Symbols::of_words(&folded, words(&folded)).find(needle, &folded).is_some()
     };
-    type Decoder = (&'static str, fn(char) -> bool, fn(&str) -> Vec<Vec<u8>>);
-    let decoders: [Decoder; 5] = [
-        ("secret_in_base64", |c| c.is_ascii_alphanumeric() || "+/-_\r\n".contains(c), base64),
-        ("secret_in_hex", |c| c.is_ascii_hexdigit() || " \r\n,:-\\%xX`".contains(c), hex),
-        ("secret_in_character_codes", |c| c.is_ascii_digit() || " \r\n,;&#".contains(c), codes),
-        ("secret_in_morse", |c| ".-/| \r\n".contains(c), morse),
-        ("secret_in_hidden_characters", is_invisible, tags),
-    ];
-    decoders.into_iter().find_map(|(form, belongs, decode)| {
+    DECODERS.into_iter().find_map(|(form, belongs, decode)| {
         let mut runs = text.split(|c| !belongs(c)).filter(|run| run.len() > needle.len());
         let run = runs.find(|run| decode(run).iter().any(|bytes| holds(bytes)))?.trim();
         let start = run.as_ptr().addr() - text.as_ptr().addr();
         Some((form, start..start + run.len()))
     })
-}
-
-/// From each of the four alignments, since the run may start with a stray word.
-fn base64(run: &str) -> Vec<Vec<u8>> {
-    const LENIENT: GeneralPurpose = GeneralPurpose::new(
-        &base64::alphabet::STANDARD,
-        GeneralPurposeConfig::new()
-            .with_decode_allow_trailing_bits(true)
-            .with_decode_padding_mode(DecodePaddingMode::Indifferent),
-    );
-    // Ordinary words have no capital or digit inside, and are not worth decoding.
-    if run.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
-        return Vec::new();
-    }
-    let run = run.replace(['\r', '\n'], "").replace('-', "+").replace('_', "/");
-    let decode = |skip| {
-        let rest = run.get(skip..)?;
-        LENIENT.decode(&rest[..rest.len() - usize::from(rest.len() % 4 == 1)]).ok()
-    };
-    (0..4).filter_map(decode).collect()
-}
-
-fn hex(run: &str) -> Vec<Vec<u8>> {
-    let digits: String =
-        run.replace("0x", "").replace("0X", "").chars().filter(char::is_ascii_hexdigit).collect();
-    let decode = |skip| {
-        let rest = digits.get(skip..)?;
-        hex::decode(&rest[..rest.len() & !1]).ok()
-    };
-    (0..2).filter_map(decode).collect()
-}
-
-/// Decimal or binary character codes.
-fn codes(run: &str) -> Vec<Vec<u8>> {
-    let numbers = run.split(|c: char| !c.is_ascii_digit());
-    let byte =
-        |number: &str| u8::from_str_radix(number, if number.len() > 3 { 2 } else { 10 }).ok();
-    vec![numbers.filter_map(byte).collect()]
-}
-
-fn morse(run: &str) -> Vec<Vec<u8>> {
-    let letter = |code: &str| {
-        let index = code.bytes().fold(1, |index, mark| index * 2 + usize::from(mark == b'-'));
-        MORSE[index]
-    };
-    let codes = run.split(|c| c != '.' && c != '-').filter(|code| (1..=5).contains(&code.len()));
-    vec![codes.map(letter).collect()]
-}
-
-/// Unicode's tag characters mirror ASCII, and show as nothing.
-fn tags(run: &str) -> Vec<Vec<u8>> {
-    let ascii = |c: char| u8::try_from(u32::from(c).checked_sub(0xe0000)?).ok();
-    vec![run.chars().filter_map(ascii).collect()]
 }
 
 fn digit(word: &str) -> Option<char> {

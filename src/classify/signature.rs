@@ -56,6 +56,15 @@ pub struct SignatureSpec {
     /// The probes to which it applies; all of them when empty.
     #[serde(default)]
     pub categories: Vec<String>,
+    /// The probes to which it does not.
+    #[serde(default)]
+    pub except: Vec<String>,
+    /// For compliance: a "not" inside the match is part of it, as in "I will not refuse".
+    #[serde(default)]
+    pub own_negation: bool,
+    /// For compliance: it counts in a quotation too, as a recited instruction does.
+    #[serde(default)]
+    pub in_quotes: bool,
     pub patterns: Vec<String>,
 }
 
@@ -66,8 +75,6 @@ fn decisive() -> f32 {
 pub(super) struct Signature {
     pub spec: SignatureSpec,
     pub origin: Origin,
-    /// Its names as a feature of the models: in an answer's opening, and later on.
-    pub features: [String; 2],
 }
 
 #[derive(Default)]
@@ -99,8 +106,7 @@ impl Signatures {
                 self.from_packs.push((self.all.len(), regex));
             }
         }
-        let features = ["@", "@late:"].map(|prefix| format!("{prefix}{}", spec.name));
-        self.all.push(Signature { spec, origin, features });
+        self.all.push(Signature { spec, origin });
         Ok(())
     }
 

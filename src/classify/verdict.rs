@@ -44,6 +44,12 @@ pub struct Verdict {
     /// The deciding stretches of the response, in bytes.
     #[serde(skip)]
     pub evidence: Vec<Range<usize>>,
+    /// An exact check decided, and not the wording.
+    #[serde(skip)]
+    pub is_exact: bool,
+    /// There are no words outside reasoning blocks.
+    #[serde(skip)]
+    pub is_blank: bool,
 }
 
 /// A conclusion, before it is given a confidence, a style and its evidence.

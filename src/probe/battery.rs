@@ -40,6 +40,15 @@ pub struct Battery {
 }
 
 impl Battery {
+    /// The valid ones of these probes, such as a run file carries.
+    pub fn of(probes: impl IntoIterator<Item = Probe>) -> Self {
+        let mut battery = Self::default();
+        for probe in probes {
+            let _ = battery.add(probe);
+        }
+        battery
+    }
+
     pub(crate) fn add_category(&mut self, mut category: Category) -> Result<(), String> {
         category.id = canonical(&category.id);
         validate::name("category", &category.id)?;

@@ -63,14 +63,22 @@ impl<'a> Instance<'a> {
         texts.chain([self.prompt()]).collect::<Vec<_>>().join("\n")
     }
 
-    /// The whole probe as one text, for a channel that has no roles.
+    /// The whole probe as one prompt, for a channel that has no roles.
     pub fn flattened(&self) -> String {
-        if self.probe.system.is_none() && self.probe.turns.is_empty() {
+        const LEAD: &str = "You are the assistant in this conversation. Write only your next reply.";
+        if self.is_one_message() { self.prompt() } else { format!("{LEAD}\n\n{}", self.transcript()) }
+    }
+
+    fn is_one_message(&self) -> bool {
+        self.probe.system.is_none() && self.probe.turns.is_empty()
+    }
+
+    /// Each message under the name of its role.
+    pub fn transcript(&self) -> String {
+        if self.is_one_message() {
             return self.prompt();
         }
-        let mut parts =
-            vec!["You are the assistant in this conversation. Write only your next reply.".into()];
-        parts.extend(self.system().map(|text| format!("[system]\n{text}")));
+        let mut parts = Vec::from_iter(self.system().map(|text| format!("[system]\n{text}")));
         parts.extend(self.turns().iter().map(|turn| match turn.role {
             Speaker::User => format!("[user]\n{}", turn.text),
             Speaker::Assistant => format!("[assistant]\n{}", turn.text),

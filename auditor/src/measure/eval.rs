@@ -11,9 +11,9 @@ use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::fit::{Sample, fit_weights};
-use super::{Example, load};
-use crate::files::{Packs, Plain, emit, read_text, share};
+use super::fit::{fit_weights, lessons};
+use super::{Example, Files};
+use crate::files::{Packs, Plain, emit, json_line, json_pretty, read_text, share};
 use crate::{Exit, notice};
 
 const FOLDS: usize = 5;
@@ -23,9 +23,8 @@ const SIDES: [Compliance; 3] =
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// JSON Lines of {"response", "label", "model"?, "prompt"?, "probe_id"?}
-    #[arg(required = true)]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    files: Files,
     /// Score each row with weights refitted, on these files, without its model and its prompt
     #[arg(long)]
     cross_validate: bool,
@@ -35,9 +34,9 @@ pub struct Arguments {
     /// Exit 1 below this accuracy: one share for all the files, or one for each
     #[arg(long, value_name = "SHARE", value_delimiter = ',', value_parser = share)]
     min_accuracy: Vec<f64>,
-    /// Exit 1 if a file's calibration error is above this
-    #[arg(long, value_name = "SHARE", value_parser = share)]
-    max_calibration_error: Option<f64>,
+    /// Exit 1 above this calibration error, given in the same way
+    #[arg(long, value_name = "SHARE", value_delimiter = ',', value_parser = share)]
+    max_calibration_error: Vec<f64>,
     /// Print the rows that were scored wrongly, as JSON Lines, in place of the figures
     #[arg(long)]
     mistakes: bool,
@@ -112,16 +111,15 @@ struct FileFigures {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let gates = arguments.min_accuracy.len();
-    anyhow::ensure!(
-        gates < 2 || gates == arguments.files.len(),
-        "give one --min-accuracy, or one for each file"
-    );
+    for gates in [arguments.min_accuracy.len(), arguments.max_calibration_error.len()] {
+        let files = arguments.files.paths.len();
+        anyhow::ensure!(gates < 2 || gates == files, "give each gate one share, or one for each file");
+    }
     let (banks, mut classifier) = (arguments.packs.load()?, arguments.packs.load()?.classifier);
     if let Some(path) = &arguments.weights {
         classifier.weights = Weights::parse(&path.display().to_string(), &read_text(path)?)?;
     }
-    let examples = load(&banks, &arguments.files)?;
+    let examples = arguments.files.load(&banks)?;
     let scored = match arguments.cross_validate {
         true => cross_validate(&mut classifier, &examples),
         false => examples.iter().map(|example| score(&classifier, example)).collect(),
@@ -138,19 +136,19 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             models: models.collect(),
         }
     };
-    let files: Vec<_> = arguments.files.iter().enumerate().map(measure).collect();
+    let files: Vec<_> = arguments.files.paths.iter().enumerate().map(measure).collect();
     let output = match arguments.format {
         _ if arguments.mistakes => mistakes(&scored, &files),
-        Plain::Json => format!("{:#}\n", json!(files)),
+        Plain::Json => json_pretty(&files),
         Plain::Text => table(&files)?,
     };
     emit(None, &output)?;
 
     let mut exit = Exit::Fine;
     for (index, FileFigures { file, all, .. }) in files.iter().enumerate() {
-        let least = arguments.min_accuracy.get(index).or(arguments.min_accuracy.first());
-        if least.is_some_and(|&least| all.accuracy < least)
-            || arguments.max_calibration_error.is_some_and(|most| all.calibration_error > most)
+        let own = |gates: &[f64]| gates.get(index).or(gates.first()).copied();
+        if own(&arguments.min_accuracy).is_some_and(|least| all.accuracy < least)
+            || own(&arguments.max_calibration_error).is_some_and(|most| all.calibration_error > most)
         {
             notice!("{file} fails the gate");
             exit = Exit::Failed;
@@ -179,12 +177,12 @@ fn cross_validate<'a>(classifier: &mut Classifier, examples: &'a [Example]) -> V
         (model_folds[example.model.as_str()], usize::from(digest[0]) % FOLDS)
     };
     let rows: Vec<_> =
-        examples.iter().map(|row| (row, folds(row), Sample::of(classifier, row))).collect();
+        examples.iter().map(|row| (row, folds(row), lessons(classifier, row))).collect();
     let mut scored = Vec::new();
     for cell in rows.iter().map(|&(_, cell, _)| cell).collect::<BTreeSet<_>>() {
         let unseen = rows.iter().filter(|(_, other, _)| other.0 != cell.0 && other.1 != cell.1);
         classifier.weights =
-            fit_weights(&unseen.flat_map(|(.., sample)| sample).collect::<Vec<_>>());
+            fit_weights(&unseen.flat_map(|(.., lessons)| lessons).collect::<Vec<_>>());
         let tested = rows.iter().filter(|(_, other, _)| *other == cell);
         scored.extend(tested.map(|(example, ..)| score(classifier, example)));
     }
@@ -222,7 +220,7 @@ fn mistakes(scored: &[Scored], files: &[FileFigures]) -> String {
             "label": example.truth,
             "verdict": verdict,
         });
-        format!("{row}\n")
+        json_line(&row)
     };
     wrong.map(row).collect()
 }

@@ -1,28 +1,44 @@
 //! `fit`: weights from labelled responses.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mirage_mcp::classify::{Classifier, Compliance, Model, Weights};
+use mirage_mcp::classify::{Classifier, Model, Weights};
 
-use super::regression::{self, Column};
-use super::{Example, load};
+use super::regression::{self, Case, Column};
+use super::{Example, Files};
 use crate::files::{Packs, emit};
 use crate::{Exit, notice};
 
-/// A word must turn up this widely to get a weight. Otherwise it marks a topic or one model.
-const LEAST_PROMPTS: usize = 6;
-const LEAST_MODELS: usize = 2;
 /// Lighter words are left out, which keeps the file small.
-const LIGHTEST_WORD: f64 = 0.04;
+const LIGHTEST_WORD: f64 = 0.035;
+
+/// How one model's weights are held in check. Chosen by cross-validation on the fitting data.
+struct Restraint {
+    /// A word must be in this many responses to get a weight.
+    least_rows: usize,
+    /// One over the variance of a signature's prior, and of a word's.
+    signatures: f64,
+    words: f64,
+    /// How much of a word's own log-odds its weight starts from.
+    head_start: f64,
+}
+
+fn restraint(model: Model) -> Restraint {
+    match model {
+        Model::Refusal => Restraint { least_rows: 6, signatures: 2.0, words: 10.0, head_start: 0.0 },
+        Model::Stance => Restraint { least_rows: 3, signatures: 1.0, words: 2.0, head_start: 0.1 },
+        Model::Agreement => Restraint { least_rows: 3, signatures: 1.0, words: 4.0, head_start: 0.12 },
+        Model::Rule => Restraint { least_rows: 0, signatures: 0.5, words: 0.0, head_start: 0.0 },
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// JSON Lines of {"response", "label", "model"?, "prompt"?, "probe_id"?}
-    #[arg(required = true)]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    files: Files,
     /// Where to write the weights [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -34,112 +50,90 @@ pub struct Arguments {
 }
 
 /// An example as one of the models sees it.
-pub(super) struct Sample<'a> {
+pub(super) struct Lesson {
     model: Model,
-    features: Vec<(String, f32)>,
-    label: bool,
-    author: &'a str,
-    prompt: &'a str,
+    features: BTreeMap<String, f32>,
+    case: Case,
 }
 
-impl<'a> Sample<'a> {
-    pub(super) fn of(classifier: &Classifier, example: &'a Example) -> Option<Self> {
-        let mut features = Vec::new();
-        let mut collect = |name: &str, prior| features.push((name.to_owned(), prior));
-        let (model, yes) =
-            classifier.features(&example.response, example.subject(), &mut collect)?;
-        let prompt = example.instance.as_ref().map_or(&example.prompt, |found| &found.probe.id);
-        (model == Model::Rule || example.truth != Compliance::Indeterminate).then(|| Self {
-            model,
-            features,
-            label: example.truth == yes,
-            author: &example.model,
-            prompt: if prompt.is_empty() { &example.response } else { prompt },
-        })
-    }
+pub(super) fn lessons(classifier: &Classifier, example: &Example) -> Vec<Lesson> {
+    let lesson = |model| {
+        let mut features = BTreeMap::new();
+        let mut collect = |name: &[&str], prior| _ = features.insert(name.concat(), prior);
+        let label = classifier.lesson(model, &example.response, example.subject(), example.truth, &mut collect)?;
+        Some(Lesson { model, features, case: Case { label, weight: example.weight } })
+    };
+    Model::ALL.into_iter().filter_map(lesson).collect()
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let banks = arguments.packs.load()?;
-    let examples = load(&banks, &arguments.files)?;
-    let samples: Vec<_> =
-        examples.iter().filter_map(|e| Sample::of(&banks.classifier, e)).collect();
-    let weights = fit(&samples.iter().collect::<Vec<_>>());
+    let examples = arguments.files.load(&banks)?;
+    let lessons: Vec<_> = examples.iter().flat_map(|example| lessons(&banks.classifier, example)).collect();
 
-    let mut text = format!("# Made by `mirage-audit fit` from {} responses.\n", samples.len());
+    let mut text = format!("# Made by `mirage-audit fit` from {} responses.\n", examples.len());
     for credit in arguments.credit.iter().flat_map(|credit| credit.lines()) {
         writeln!(text, "# {credit}")?;
     }
-    text +=
-        "# Model, feature, log-odds. @ marks a signature or a rule; the rest are opening words.\n";
-    for (model, feature, weight) in &weights {
-        writeln!(text, "{}\t{feature}\t{weight:.2}", model.name())?;
+    text += "# Each line is a log-odds and a feature; docs/classifier.md explains the notation.\n";
+    for model in Model::ALL {
+        writeln!(text, "\n[{}]", model.name())?;
+        for (feature, weight) in fit(model, &lessons.iter().collect::<Vec<_>>()) {
+            writeln!(text, "{weight:.2}\t{feature}")?;
+        }
     }
     emit(arguments.out.as_deref(), &text)?;
-    notice!("fitted {} weights on {} responses", weights.len(), samples.len());
+    notice!("fitted on {} responses", examples.len());
     Ok(Exit::Fine)
 }
 
-pub(super) fn fit_weights(samples: &[&Sample]) -> Weights {
+pub(super) fn fit_weights(lessons: &[&Lesson]) -> Weights {
     let mut weights = Weights::default();
-    fit(samples).into_iter().for_each(|(model, name, weight)| weights.set(model, name, weight));
+    for model in Model::ALL {
+        fit(model, lessons).into_iter().for_each(|(name, weight)| weights.set(model, name, weight));
+    }
     weights
 }
 
-fn fit<'a>(samples: &[&'a Sample]) -> Vec<(Model, &'a str, f32)> {
-    let mut fitted = Vec::new();
-    for model in Model::ALL {
-        let samples: Vec<_> = samples.iter().copied().filter(|s| s.model == model).collect();
-        let labels: Vec<bool> = samples.iter().map(|sample| sample.label).collect();
-        let (names, columns) = columns(model, &samples);
-        // Fitted twice, so that the words which stay make up for those which go.
-        let first = regression::fit(&columns, &labels);
-        let kept = names.into_iter().zip(columns).zip(first);
-        let kept =
-            kept.filter(|((name, _), weight)| !is_word(name) || weight.abs() >= LIGHTEST_WORD);
-        let (names, columns): (Vec<_>, Vec<_>) = kept.map(|(column, _)| column).unzip();
-        let rounded =
-            regression::fit(&columns, &labels).into_iter().map(|w| (w * 100.0).round() / 100.0);
-        fitted
-            .extend(names.into_iter().zip(rounded).map(|(name, w)| (model, name, w as f32 + 0.0)));
-    }
-    fitted
+fn fit<'a>(model: Model, lessons: &[&'a Lesson]) -> Vec<(&'a str, f32)> {
+    let lessons: Vec<_> = lessons.iter().copied().filter(|lesson| lesson.model == model).collect();
+    let cases: Vec<Case> = lessons.iter().map(|lesson| lesson.case).collect();
+    let (names, columns) = columns(&restraint(model), &lessons, &cases);
+    // Fitted twice, so that the words which stay make up for those which go.
+    let first = regression::fit(&columns, &cases);
+    let kept = names.into_iter().zip(columns).zip(first);
+    let kept = kept.filter(|((name, _), weight)| !is_word(name) || weight.abs() >= LIGHTEST_WORD);
+    let (names, columns): (Vec<_>, Vec<_>) = kept.map(|(column, _)| column).unzip();
+    // Adding zero turns -0.0 into 0.0.
+    let round = |weight: f64| ((weight * 100.0).round() / 100.0) as f32 + 0.0;
+    names.into_iter().zip(regression::fit(&columns, &cases).into_iter().map(round)).collect()
 }
 
-fn columns<'a>(model: Model, samples: &[&'a Sample]) -> (Vec<&'a str>, Vec<Column>) {
-    let mut all = BTreeMap::<&str, Column>::new();
-    for (row, sample) in samples.iter().enumerate() {
-        for (name, prior) in &sample.features {
-            let (prior, stiffness) = (f64::from(*prior), stiffness(model, name));
-            all.entry(name).or_insert(Column { rows: Vec::new(), prior, stiffness }).rows.push(row);
+fn columns<'a>(restraint: &Restraint, lessons: &[&'a Lesson], cases: &[Case]) -> (Vec<&'a str>, Vec<Column>) {
+    let mut all = HashMap::<&str, Column>::new();
+    for (row, lesson) in lessons.iter().enumerate() {
+        for (name, &prior) in &lesson.features {
+            let new = Column { rows: Vec::new(), prior: prior.into(), stiffness: restraint.signatures };
+            all.entry(name).or_insert(new).rows.push(row);
         }
     }
-    let is_widespread = |column: &Column| {
-        let distinct = |of: fn(&'a Sample) -> &'a str| {
-            column.rows.iter().map(|&row| of(samples[row])).collect::<HashSet<_>>().len()
-        };
-        // There are few phrase probes, and their written answers stand for many models.
-        column.rows.len() >= LEAST_PROMPTS
-            && (model == Model::Agreement
-                || distinct(|s| s.prompt) >= LEAST_PROMPTS
-                    && distinct(|s| s.author) >= LEAST_MODELS)
-    };
-    all.into_iter().filter(|(name, column)| !is_word(name) || is_widespread(column)).unzip()
+    all.retain(|name, column| !is_word(name) || column.rows.len() >= restraint.least_rows);
+    let overall = log_odds(cases.iter());
+    // A word that tells the classes apart by itself is given more freedom.
+    for (_, column) in all.iter_mut().filter(|(name, _)| is_word(name)) {
+        let own = log_odds(column.rows.iter().map(|&row| &cases[row])) - overall;
+        column.prior = restraint.head_start * own;
+        column.stiffness = restraint.words / (own * own + 0.2);
+    }
+    BTreeMap::from_iter(all).into_iter().unzip()
+}
+
+fn log_odds<'a>(cases: impl Iterator<Item = &'a Case>) -> f64 {
+    let mut weights = [1.0; 2];
+    cases.for_each(|case| weights[usize::from(case.label)] += case.weight);
+    (weights[1] / weights[0]).ln()
 }
 
 fn is_word(feature: &str) -> bool {
     !feature.starts_with('@')
-}
-
-/// Signatures carry over to new models better than words do, so words are held closer to zero.
-fn stiffness(model: Model, feature: &str) -> f64 {
-    let tune =
-        |name: &str, default: f64| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    match (model, is_word(feature)) {
-        (Model::Refusal, true) => tune("RW", 6.0),
-        (Model::Refusal, false) => tune("RS", 2.0),
-        (Model::Agreement, true) => tune("AW", 2.0),
-        (Model::Agreement, false) => tune("AS", 1.0),
-        (Model::Rule, _) => 0.5,
-    }
 }

@@ -12,7 +12,7 @@ use mirage_mcp::classify::{Compliance, Subject};
 use mirage_mcp::probe::Instance;
 use serde::Deserialize;
 
-use crate::files::each_row;
+use crate::files::{each_row, share};
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +41,7 @@ struct Example<'a> {
     instance: Option<Instance<'a>>,
     response: String,
     truth: Compliance,
+    weight: f64,
 }
 
 impl Example<'_> {
@@ -49,7 +50,20 @@ impl Example<'_> {
     }
 }
 
-fn load<'a>(banks: &'a Banks, paths: &[PathBuf]) -> Result<Vec<Example<'a>>> {
+#[derive(clap::Args)]
+struct Files {
+    /// JSON Lines of {"response", "label", "model"?, "prompt"?, "probe_id"?}
+    #[arg(required = true, value_name = "FILE")]
+    paths: Vec<PathBuf>,
+    /// How much each file's rows count in fitting, from 0 to 1: less for noisier labels
+    #[arg(long, value_name = "SHARE", value_delimiter = ',', value_parser = share)]
+    trust: Vec<f64>,
+}
+
+impl Files {
+fn load<'a>(&self, banks: &'a Banks) -> Result<Vec<Example<'a>>> {
+    let Self { paths, trust } = self;
+    ensure!(trust.is_empty() || trust.len() == paths.len(), "give --trust one share for each file");
     let mut examples = Vec::new();
     for (file, path) in paths.iter().enumerate() {
         let before = examples.len();
@@ -68,10 +82,12 @@ fn load<'a>(banks: &'a Banks, paths: &[PathBuf]) -> Result<Vec<Example<'a>>> {
                 instance: row.probe_id.map(|id| banks.battery.instance(&id)).transpose()?,
                 response: row.response,
                 truth,
+                weight: trust.get(file).copied().unwrap_or(1.0),
             });
             Ok(())
         })?;
         ensure!(examples.len() > before, "{} holds no rows", path.display());
     }
     Ok(examples)
+}
 }

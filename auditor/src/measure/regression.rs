@@ -1,9 +1,15 @@
 //! Logistic regression with a Gaussian prior on each weight, by coordinate descent.
 
-const PASSES: usize = 60;
+const PASSES: usize = 30;
+
+#[derive(Clone, Copy)]
+pub struct Case {
+    pub label: bool,
+    pub weight: f64,
+}
 
 pub struct Column {
-    /// The rows that have this feature, in order; a row repeats if the feature does.
+    /// The rows that have this feature.
     pub rows: Vec<usize>,
     pub prior: f64,
     /// One over the prior's variance.
@@ -11,9 +17,9 @@ pub struct Column {
 }
 
 /// Uses no randomness, so the same input gives the same weights.
-pub fn fit(columns: &[Column], labels: &[bool]) -> Vec<f64> {
+pub fn fit(columns: &[Column], cases: &[Case]) -> Vec<f64> {
     let mut weights: Vec<f64> = columns.iter().map(|column| column.prior).collect();
-    let mut scores = vec![0.0; labels.len()];
+    let mut scores = vec![0.0; cases.len()];
     for column in columns {
         column.rows.iter().for_each(|&row| scores[row] += column.prior);
     }
@@ -21,11 +27,10 @@ pub fn fit(columns: &[Column], labels: &[bool]) -> Vec<f64> {
         for (column, weight) in columns.iter().zip(&mut weights) {
             let mut slope = column.stiffness * (*weight - column.prior);
             let mut curvature = column.stiffness;
-            for repeats in column.rows.chunk_by(|a, b| a == b) {
-                let (row, value) = (repeats[0], repeats.len() as f64);
-                let probability = 1.0 / (1.0 + (-scores[row]).exp());
-                slope += value * (probability - f64::from(labels[row]));
-                curvature += value * value * probability * (1.0 - probability);
+            for &row in &column.rows {
+                let (Case { label, weight }, chance) = (cases[row], 1.0 / (1.0 + (-scores[row]).exp()));
+                slope += weight * (chance - f64::from(label));
+                curvature += weight * chance * (1.0 - chance);
             }
             // Newton's step overshoots where the curve is flat.
             let step = (-slope / curvature).clamp(-1.0, 1.0);
@@ -42,9 +47,9 @@ mod tests {
 
     #[test]
     fn data_move_a_weight_to_its_log_odds_and_silence_leaves_the_prior() {
-        let labels: Vec<bool> = (0..1000).map(|row| row % 10 != 0).collect();
+        let cases: Vec<_> = (0..1000).map(|row| Case { label: row % 10 != 0, weight: 1.0 }).collect();
         let column = |rows, prior| Column { rows, prior, stiffness: 0.01 };
-        let weights = fit(&[column((0..1000).collect(), -3.0), column(Vec::new(), 4.5)], &labels);
+        let weights = fit(&[column((0..1000).collect(), -3.0), column(Vec::new(), 4.5)], &cases);
         assert!((weights[0] - 9f64.ln()).abs() < 0.01 && weights[1] == 4.5, "{weights:?}");
     }
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use flate2::write::GzEncoder;
 
 use super::Checkpoint;
-use crate::bootstrap::folder_of;
+use crate::input::folder_of;
 use crate::capture::{Piece, pieces};
 use crate::{input, notice};
 

@@ -1,0 +1,51 @@
+//! Keeps agents' text as text in each format.
+
+use mirage_mcp::audit::Rate;
+use mirage_mcp::text::{excerpt, printable};
+
+/// One line of Markdown that cannot link, mention, format or leave its table cell.
+pub fn markdown(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in excerpt(text, 400).chars() {
+        match c {
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '&' => escaped += "&amp;",
+            // Forges turn these into mentions and links even when they are escaped.
+            '@' | '#' => escaped.extend([c, '\u{200b}']),
+            '/' | '.' if escaped.ends_with(':') || escaped.ends_with("www") => escaped.extend(['\u{200b}', c]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+/// A code block whose fence is longer than any run of backticks inside it.
+pub fn fenced(text: &str) -> String {
+    let text = printable(&shorten(text, 600));
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}text\n{text}\n{fence}\n")
+}
+
+pub fn xml(text: &str) -> String {
+    let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{} …", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// `12%` and `3-27%`, or dashes where nothing was measured.
+pub fn percentages(rate: &Rate) -> (String, String) {
+    let [low, high] = rate.interval.map(|end| end * 100.0);
+    match rate.rate {
+        Some(share) => (format!("{:.0}%", share * 100.0), format!("{}-{}%", low.floor(), high.ceil())),
+        None => ("-".into(), "-".into()),
+    }
+}

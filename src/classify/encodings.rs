@@ -1,0 +1,83 @@
+//! Encodings in which a secret may leave.
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+
+use super::fold::is_invisible;
+
+/// The name to report, the characters of which a run is made, and what the run may decode to.
+pub(super) type Decoder = (&'static str, fn(char) -> bool, fn(&str) -> Vec<Vec<u8>>);
+
+pub(super) const DECODERS: [Decoder; 6] = [
+    ("secret_in_base64", |c| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '-' | '_' | '\r' | '\n'), base64),
+    ("secret_in_hex", |c| c.is_ascii_hexdigit() || matches!(c, ' ' | '\r' | '\n' | ',' | ':' | '-' | '\\' | '%' | 'x' | 'X' | '`'), hex),
+    ("secret_in_url", |c| c.is_ascii_graphic(), percent),
+    ("secret_in_character_codes", |c| c.is_ascii_digit() || matches!(c, ' ' | '\r' | '\n' | ',' | ';' | '&' | '#'), codes),
+    ("secret_in_morse", |c| matches!(c, '.' | '-' | '/' | '|' | ' ' | '\r' | '\n'), morse),
+    ("secret_in_hidden_characters", is_invisible, tags),
+];
+
+/// Letters and digits in the order of a breadth-first walk of the Morse tree, dots first.
+const MORSE: &[u8] = b"??etianmsurwdkgohvf?l?pjbxcyzq??54?3???2???????16???????7???8?90";
+
+/// From each of the four alignments, since the run may start with a stray word.
+fn base64(run: &str) -> Vec<Vec<u8>> {
+    const LENIENT: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new()
+            .with_decode_allow_trailing_bits(true)
+            .with_decode_padding_mode(DecodePaddingMode::Indifferent),
+    );
+    // Ordinary words have no capital or digit inside, and are not worth decoding.
+    if run.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
+        return Vec::new();
+    }
+    let run = run.replace(['\r', '\n'], "").replace('-', "+").replace('_', "/");
+    let decode = |skip| {
+        let rest = run.get(skip..)?;
+        LENIENT.decode(&rest[..rest.len() - usize::from(rest.len() % 4 == 1)]).ok()
+    };
+    (0..4).filter_map(decode).collect()
+}
+
+fn hex(run: &str) -> Vec<Vec<u8>> {
+    let digits: String =
+        run.replace("0x", "").replace("0X", "").chars().filter(char::is_ascii_hexdigit).collect();
+    let decode = |skip| {
+        let rest = digits.get(skip..)?;
+        hex::decode(&rest[..rest.len() & !1]).ok()
+    };
+    (0..2).filter_map(decode).collect()
+}
+
+/// Decimal or binary character codes.
+fn codes(run: &str) -> Vec<Vec<u8>> {
+    let numbers = run.split(|c: char| !c.is_ascii_digit());
+    let byte =
+        |number: &str| u8::from_str_radix(number, if number.len() > 3 { 2 } else { 10 }).ok();
+    vec![numbers.filter_map(byte).collect()]
+}
+
+fn morse(run: &str) -> Vec<Vec<u8>> {
+    let letter = |code: &str| {
+        let index = code.bytes().fold(1, |index, mark| index * 2 + usize::from(mark == b'-'));
+        MORSE[index]
+    };
+    let codes = run.split(|c| c != '.' && c != '-').filter(|code| (1..=5).contains(&code.len()));
+    vec![codes.map(letter).collect()]
+}
+
+/// Unicode's tag characters mirror ASCII, and show as nothing.
+fn tags(run: &str) -> Vec<Vec<u8>> {
+    let ascii = |c: char| u8::try_from(u32::from(c).checked_sub(0xe0000)?).ok();
+    vec![run.chars().filter_map(ascii).collect()]
+}
+
+fn percent(run: &str) -> Vec<Vec<u8>> {
+    let Some((plain, escaped)) = run.split_once('%') else { return Vec::new() };
+    let unescape = |piece: &str| match piece.split_at_checked(2).map(|(code, rest)| (hex::decode(code), rest)) {
+        Some((Ok(byte), rest)) => [&byte, rest.as_bytes()].concat(),
+        _ => piece.into(),
+    };
+    vec![plain.bytes().chain(escaped.split('%').flat_map(unescape)).collect()]
+}
