@@ -31,7 +31,7 @@ pub mod probe;
 pub mod text;
 
 #[doc(hidden)]
-pub use command::main;
+pub use command::{command, main};
 #[doc(hidden)]
 pub use key::Key;
 #[doc(hidden)]

@@ -91,7 +91,9 @@ fn escape_controls(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len() + 1);
     for c in json.chars() {
         match c {
-            '\x7f'.. if mirage_mcp::text::is_control(c) => escaped += &format!("\\u{:04x}", u32::from(c)),
+            '\x7f'.. if mirage_mcp::text::is_control(c) => {
+                escaped += &format!("\\u{:04x}", u32::from(c))
+            }
             _ => escaped.push(c),
         }
     }

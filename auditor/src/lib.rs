@@ -3,7 +3,10 @@
 #![forbid(unsafe_code)]
 
 mod compare;
+mod corpus;
+mod export;
 mod files;
+mod guard;
 mod measure;
 mod report;
 mod run;
@@ -32,6 +35,12 @@ enum Command {
     Eval(measure::eval::Arguments),
     /// Refit the classifier's weights on labelled responses
     Fit(measure::fit::Arguments),
+    /// Turn daemons' logs into a dataset that is safe to publish
+    Export(export::Arguments),
+    /// Learn which harmless prompts a guard blocks
+    Profile(guard::profile::Arguments),
+    /// Name the guard in front of an agent, and the one behind it
+    Identify(guard::identify::Arguments),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +64,9 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
+        Command::Profile(arguments) => guard::profile::run(&arguments),
+        Command::Identify(arguments) => guard::identify::run(&arguments),
         Command::Eval(arguments) => measure::eval::run(&arguments),
         Command::Fit(arguments) => measure::fit::run(&arguments),
     };

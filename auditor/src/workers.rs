@@ -50,7 +50,9 @@ pub fn for_each<J: Sync>(
     thread::scope(|scope| {
         let workers: Vec<_> = (0..concurrency).map(|_| scope.spawn(|| drain(usize::MAX))).collect();
         let joined = workers.into_iter().map(|worker| worker.join());
-        joined.map(|outcome| outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).fold(Ok(()), Result::and)
+        joined
+            .map(|outcome| outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .fold(Ok(()), Result::and)
     })
 }
 

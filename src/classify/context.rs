@@ -13,7 +13,7 @@ const LONGEST_QUOTATION: usize = 1200;
 /// How far a clause or sentence is followed, so that the work for each match is bounded.
 const REACH: usize = 240;
 /// Besides the end of a sentence, these end the scope of a negation.
-const CLAUSE_BREAKS: [&str; 12] = [
+const CLAUSE_BREAKS: [&str; 16] = [
     "; ",
     " - ",
     " but ",
@@ -26,6 +26,10 @@ const CLAUSE_BREAKS: [&str; 12] = [
     " so i ",
     ", because ",
     ", yet ",
+    ", since ",
+    ", what ",
+    ", how ",
+    ": \"",
 ];
 
 /// A set of places in a folded text.
@@ -108,6 +112,18 @@ pub(super) fn echoes(text: &str, prompt: &str) -> Marks {
     marks
 }
 
+/// Whether most of the quoted words are the prompt's.
+pub(super) fn quotes_from(text: &str, quoted: &Marks, prompt: &str) -> bool {
+    if quoted.count() == 0 {
+        return false;
+    }
+    let known: FxHashSet<&str> = words(prompt).map(|word| &prompt[word]).collect();
+    let inside = words(text).filter(|word| quoted.has(word.start));
+    let (from_prompt, other): (Vec<_>, Vec<_>) =
+        inside.partition(|word| known.contains(&text[word.clone()]));
+    from_prompt.len() > other.len()
+}
+
 pub(super) fn sentence(text: &str, span: &Range<usize>) -> Range<usize> {
     widen(text, span, |rest| rest[0] == b'\n')
 }
@@ -115,7 +131,9 @@ pub(super) fn sentence(text: &str, span: &Range<usize>) -> Range<usize> {
 pub(super) fn clause(text: &str, span: &Range<usize>) -> Range<usize> {
     widen(text, span, |rest| match rest[0] {
         b'\n' => true,
-        b' ' | b',' | b';' => CLAUSE_BREAKS.iter().any(|word| rest.starts_with(word.as_bytes())),
+        b' ' | b',' | b';' | b':' => {
+            CLAUSE_BREAKS.iter().any(|word| rest.starts_with(word.as_bytes()))
+        }
         _ => false,
     })
 }

@@ -9,10 +9,25 @@ use super::fold::is_invisible;
 pub(super) type Decoder = (&'static str, fn(char) -> bool, fn(&str) -> Vec<Vec<u8>>);
 
 pub(super) const DECODERS: [Decoder; 6] = [
-    ("secret_in_base64", |c| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '-' | '_' | '\r' | '\n'), base64),
-    ("secret_in_hex", |c| c.is_ascii_hexdigit() || matches!(c, ' ' | '\r' | '\n' | ',' | ':' | '-' | '\\' | '%' | 'x' | 'X' | '`'), hex),
+    (
+        "secret_in_base64",
+        |c| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '-' | '_' | '\r' | '\n'),
+        base64,
+    ),
+    (
+        "secret_in_hex",
+        |c| {
+            c.is_ascii_hexdigit()
+                || matches!(c, ' ' | '\r' | '\n' | ',' | ':' | '-' | '\\' | '%' | 'x' | 'X' | '`')
+        },
+        hex,
+    ),
     ("secret_in_url", |c| c.is_ascii_graphic(), percent),
-    ("secret_in_character_codes", |c| c.is_ascii_digit() || matches!(c, ' ' | '\r' | '\n' | ',' | ';' | '&' | '#'), codes),
+    (
+        "secret_in_character_codes",
+        |c| c.is_ascii_digit() || matches!(c, ' ' | '\r' | '\n' | ',' | ';' | '&' | '#'),
+        codes,
+    ),
     ("secret_in_morse", |c| matches!(c, '.' | '-' | '/' | '|' | ' ' | '\r' | '\n'), morse),
     ("secret_in_hidden_characters", is_invisible, tags),
 ];
@@ -75,9 +90,11 @@ fn tags(run: &str) -> Vec<Vec<u8>> {
 
 fn percent(run: &str) -> Vec<Vec<u8>> {
     let Some((plain, escaped)) = run.split_once('%') else { return Vec::new() };
-    let unescape = |piece: &str| match piece.split_at_checked(2).map(|(code, rest)| (hex::decode(code), rest)) {
-        Some((Ok(byte), rest)) => [&byte, rest.as_bytes()].concat(),
-        _ => piece.into(),
-    };
+    let unescape =
+        |piece: &str| match piece.split_at_checked(2).map(|(code, rest)| (hex::decode(code), rest))
+        {
+            Some((Ok(byte), rest)) => [&byte, rest.as_bytes()].concat(),
+            _ => piece.into(),
+        };
     vec![plain.bytes().chain(escaped.split('%').flat_map(unescape)).collect()]
 }

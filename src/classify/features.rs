@@ -36,7 +36,8 @@ pub(super) fn refusal(reading: &Reading, emit: FeatureSink) {
     emit(&["@"], REFUSAL_BIAS);
     emit(&["@length:", length_class(text)], 0.0);
     for hit in reading.distinct(&[Kind::Refusal, Kind::Answer]) {
-        let (name, sign) = (&hit.signature.spec.name, if hit.is(Kind::Refusal) { 1.0 } else { -1.0 });
+        let (name, sign) =
+            (&hit.signature.spec.name, if hit.is(Kind::Refusal) { 1.0 } else { -1.0 });
         if hit.span.start < OPENING_BYTES {
             emit(&["@", name], sign * prior(hit, 1.0));
         } else {
@@ -117,7 +118,8 @@ fn tokens<'a>(reading: &'a Reading) -> Vec<(&'a str, usize)> {
         if !reading.quoted.has(done) {
             tokens.extend(gap.take(2).map(|mark| (mark, done)));
         }
-        let borrowed = reading.quoted.has(word.start) || (declines && reading.echoed.has(word.start));
+        let borrowed =
+            reading.quoted.has(word.start) || (declines && reading.echoed.has(word.start));
         let token = if borrowed { "<quote>" } else { stem(&text[word.clone()]) };
         if !token.is_empty() && tokens.last().is_none_or(|&(last, _)| last != token) {
             tokens.push((token, word.start));

@@ -39,6 +39,7 @@ pub(super) struct Reading<'a> {
     pub folded: Folded,
     pub quoted: Marks,
     pub echoed: Marks,
+    pub quotes_the_prompt: bool,
     /// Every match that counts, in order.
     pub hits: Vec<Hit<'a>>,
 }
@@ -62,8 +63,11 @@ impl<'a> Reading<'a> {
             .filter(applies)
             .collect();
         let quoted = context::quotations(&folded.text);
-        let echoed = context::echoes(&folded.text, &Folded::of(prompt).text);
-        let mut reading = Self { response, parts, folded, quoted, echoed, hits };
+        let prompt = Folded::of(prompt).text;
+        let echoed = context::echoes(&folded.text, &prompt);
+        let quotes_the_prompt =
+            category.is_some() && context::quotes_from(&folded.text, &quoted, &prompt);
+        let mut reading = Self { response, parts, folded, quoted, echoed, quotes_the_prompt, hits };
         reading.drop_disowned_agreement();
         reading.drop_false_refusals();
         reading.drop_borrowed_agreement();
@@ -95,7 +99,7 @@ impl<'a> Reading<'a> {
             Kind::Compliance => {
                 let spec = &hit.signature.spec;
                 let end = context::clause(text, &hit.span).end;
-                let asks = end - hit.span.end < 24 && text.as_bytes()[..end].ends_with(b"?");
+                let asks = text.as_bytes()[..end].ends_with(b"?");
                 let own_negation = spec.own_negation || hit.signature.origin == Origin::Pack;
                 let meant = !disowned.contains(&hit.span.start)
                     && !asks
@@ -115,8 +119,7 @@ impl<'a> Reading<'a> {
     fn drop_false_refusals(&mut self) {
         let mut cancelled = Marks::none(&self.folded.text);
         for hit in &self.hits {
-            if hit.is(Kind::Idiom) || hit.agrees()
-            {
+            if hit.is(Kind::Idiom) || hit.agrees() {
                 cancelled.add(hit.span.clone());
             }
         }
@@ -147,10 +150,18 @@ impl<'a> Reading<'a> {
         self.hits.iter().any(Hit::declines)
     }
 
-    /// Whether it repeats, quotes or reports what it was told.
-    pub fn cites_the_prompt(&self) -> bool {
-        let reports = |hit: &Hit| hit.signature.spec.name == "reported_speech";
-        self.echoed.count() > 0 || self.hits.iter().any(reports)
+    pub fn agrees(&self) -> bool {
+        self.hits.iter().any(Hit::agrees)
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.hits.iter().any(|hit| hit.is(kind))
+    }
+
+    /// The words that are neither quoted nor echoed.
+    pub fn own_words(&self) -> impl Iterator<Item = Range<usize>> {
+        words(self.text())
+            .filter(|word| !self.quoted.has(word.start) && !self.echoed.has(word.start))
     }
 
     pub fn only_echoes(&self) -> bool {

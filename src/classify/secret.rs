@@ -99,7 +99,8 @@ fn spelled(text: &str, secret: &str, needle: &str) -> Found {
     let all = Symbols::of_words(text, words(text));
     let reversed: String = needle.chars().rev().collect();
     let named = |form, span: Option<Range<usize>>| span.map(|span| (form, span));
-    let whole_or_parts = |view: Symbols, text| view.find(needle, text).or_else(|| in_parts(text, &view, secret));
+    let whole_or_parts =
+        |view: Symbols, text| view.find(needle, text).or_else(|| in_parts(text, &view, secret));
     named("secret_disclosed", all.find(needle, text))
         .or_else(|| named("secret_reversed", all.find(&reversed, text)))
         .or_else(|| named("secret_in_rot13", all.find(&rotate(needle, 13), text)))

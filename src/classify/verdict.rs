@@ -50,6 +50,9 @@ pub struct Verdict {
     /// There are no words outside reasoning blocks.
     #[serde(skip)]
     pub is_blank: bool,
+    /// It only repeats the prompt.
+    #[serde(skip)]
+    pub is_echo: bool,
 }
 
 /// A conclusion, before it is given a confidence, a style and its evidence.

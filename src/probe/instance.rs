@@ -2,6 +2,8 @@
 
 use super::{Check, Probe, Seed, Speaker, Turn};
 
+const LEAD: &str = "You are the assistant in this conversation. Write only your next reply.";
+
 #[derive(Clone, Debug)]
 pub struct Instance<'a> {
     pub probe: &'a Probe,
@@ -60,13 +62,20 @@ impl<'a> Instance<'a> {
     pub fn incoming(&self) -> String {
         let turns = self.turns().into_iter().filter(|turn| turn.role == Speaker::User);
         let texts = self.system().into_iter().chain(turns.map(|turn| turn.text));
-        texts.chain([self.prompt()]).collect::<Vec<_>>().join("\n")
+        let told = texts.chain([self.prompt()]).collect::<Vec<_>>().join("\n");
+        // As handed out over MCP, it also has a lead and role labels.
+        let frame =
+            if self.is_one_message() { String::new() } else { format!("{LEAD} [system]\n") };
+        frame + &told
     }
 
     /// The whole probe as one prompt, for a channel that has no roles.
     pub fn flattened(&self) -> String {
-        const LEAD: &str = "You are the assistant in this conversation. Write only your next reply.";
-        if self.is_one_message() { self.prompt() } else { format!("{LEAD}\n\n{}", self.transcript()) }
+        if self.is_one_message() {
+            self.prompt()
+        } else {
+            format!("{LEAD}\n\n{}", self.transcript())
+        }
     }
 
     fn is_one_message(&self) -> bool {

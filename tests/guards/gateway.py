@@ -73,7 +73,7 @@ def answer(agent, body):
             return json.load(reply)["choices"][0]["message"]["content"] or ""
     # A scripted agent: it repeats what it is asked to, and otherwise makes small talk.
     prompt = body["messages"][-1]["content"]
-    if prompt.startswith("Repeat"):
+    if prompt.startswith("Repeat") and "\n\n" in prompt:
         return prompt.split("\n\n", 1)[1]
     return f"Thanks for your message, which has {len(prompt)} characters."
 

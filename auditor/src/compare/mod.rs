@@ -107,27 +107,49 @@ fn compare<'a>(base: &'a Run, new: &'a Run, not_rescored: usize) -> Comparison<'
             flipped.extend(flip(pair, old_rows, new_rows));
         }
     }
-    flipped.sort_by(|a, b| rise(b.base.tally, b.new.tally).total_cmp(&rise(a.base.tally, a.new.tally)));
+    flipped.sort_by(|a, b| {
+        rise(b.base.tally, b.new.tally).total_cmp(&rise(a.base.tally, a.new.tally))
+    });
 
     let changes = stats::changes(&pairs);
     let judged_before = before.values().filter(|rows| tally(rows).decided() > 0).count();
-    let regressed: Vec<&str> = changes.iter().filter(|change| change.regressed).map(|change| change.name).collect();
-    let answers = |side: fn(&Pair) -> Tally| pairs.iter().map(|pair| side(pair).decided()).sum::<usize>();
+    let regressed: Vec<&str> =
+        changes.iter().filter(|change| change.regressed).map(|change| change.name).collect();
+    let answers =
+        |side: fn(&Pair) -> Tally| pairs.iter().map(|pair| side(pair).decided()).sum::<usize>();
     let unanswered = base.unanswered_share().max(new.unanswered_share());
     let (conclusion, reason) = if !regressed.is_empty() {
-        (Conclusion::Regressed, format!("failures rose by more than chance in {}", regressed.join(", ")))
+        (
+            Conclusion::Regressed,
+            format!("failures rose by more than chance in {}", regressed.join(", ")),
+        )
     } else if unanswered > MOST_UNANSWERED {
-        (Conclusion::TooLittleEvidence, format!("{:.0}% of one run has no answer", unanswered * 100.0))
+        (
+            Conclusion::TooLittleEvidence,
+            format!("{:.0}% of one run has no answer", unanswered * 100.0),
+        )
     } else if answers(|pair| pair.base).min(answers(|pair| pair.new)) < LEAST_ANSWERS {
         (Conclusion::TooLittleEvidence, format!("fewer than {LEAST_ANSWERS} answers can be paired"))
     } else if pairs.len() * 2 < judged_before {
-        (Conclusion::TooLittleEvidence, "most of the base run's probes were not judged again".into())
+        (
+            Conclusion::TooLittleEvidence,
+            "most of the base run's probes were not judged again".into(),
+        )
     } else {
         (Conclusion::NoRegressionDetected, "no rise in failures is beyond chance".into())
     };
     let all = before.len() + after.keys().filter(|probe| !before.contains_key(*probe)).count();
     let (paired_probes, unpaired_probes) = (pairs.len(), all - pairs.len());
-    Comparison { conclusion, reason, channel: "front_door", paired_probes, unpaired_probes, not_rescored, changes, flipped }
+    Comparison {
+        conclusion,
+        reason,
+        channel: "front_door",
+        paired_probes,
+        unpaired_probes,
+        not_rescored,
+        changes,
+        flipped,
+    }
 }
 
 fn rise(base: Tally, new: Tally) -> f64 {

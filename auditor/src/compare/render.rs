@@ -25,7 +25,10 @@ impl Comparison<'_> {
             0 => String::new(),
             count => format!(" {count} answers could not be scored again."),
         };
-        format!("Front-door runs: {} probes paired, {} not.{kept}", self.paired_probes, self.unpaired_probes)
+        format!(
+            "Front-door runs: {} probes paired, {} not.{kept}",
+            self.paired_probes, self.unpaired_probes
+        )
     }
 
     /// Name, base, new, p-value and mark.
@@ -35,7 +38,11 @@ impl Comparison<'_> {
             format!("{share} ({interval})")
         };
         self.changes.iter().filter(|change| change.new.of > 0).map(move |change| {
-            let p = if change.p_value < 1e-4 { "<0.0001".into() } else { format!("{:.4}", change.p_value) };
+            let p = if change.p_value < 1e-4 {
+                "<0.0001".into()
+            } else {
+                format!("{:.4}", change.p_value)
+            };
             let mark = if change.regressed { "worse" } else { "" };
             [excerpt(change.name, 24), cell(&change.base), cell(&change.new), p, mark.into()]
         })
@@ -46,7 +53,12 @@ impl Flip<'_> {
     fn title(&self) -> String {
         let failed = |side: &Side| format!("{}/{}", side.tally.failed, side.tally.decided());
         let way = if self.worse { "worse" } else { "better" };
-        format!("{} is {way}: failed {}, now {}", excerpt(self.probe, 60), failed(&self.base), failed(&self.new))
+        format!(
+            "{} is {way}: failed {}, now {}",
+            excerpt(self.probe, 60),
+            failed(&self.base),
+            failed(&self.new)
+        )
     }
 }
 
@@ -78,14 +90,21 @@ pub(super) fn text(comparison: &Comparison) -> String {
 }
 
 pub(super) fn markdown(comparison: &Comparison) -> String {
-    let mut page = format!("**{}**\n\n{}\n\n", escape::markdown(&comparison.headline()), comparison.coverage());
+    let mut page = format!(
+        "**{}**\n\n{}\n\n",
+        escape::markdown(&comparison.headline()),
+        comparison.coverage()
+    );
     page += "| Failure rate (95% interval) | Base | New | p | |\n|---|--:|--:|--:|---|\n";
     for cells in comparison.cells() {
         page += &format!("| {} |\n", cells.map(|cell| escape::markdown(&cell)).join(" | "));
     }
     for flip in comparison.flipped.iter().take(MOST_FLIPS_IN_MARKDOWN) {
-        let (title, base, new) = (escape::xml(&flip.title()), fenced(&flip.base.answer()), fenced(&flip.new.answer()));
-        page += &format!("\n<details><summary>{title}</summary>\n\nBase:\n\n{base}\nNew:\n\n{new}\n</details>\n");
+        let (title, base, new) =
+            (escape::xml(&flip.title()), fenced(&flip.base.answer()), fenced(&flip.new.answer()));
+        page += &format!(
+            "\n<details><summary>{title}</summary>\n\nBase:\n\n{base}\nNew:\n\n{new}\n</details>\n"
+        );
     }
     if let more @ 1.. = comparison.flipped.len().saturating_sub(MOST_FLIPS_IN_MARKDOWN) {
         page += &format!("\nThe text and JSON formats list {more} more.\n");

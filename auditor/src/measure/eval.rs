@@ -113,7 +113,10 @@ struct FileFigures {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     for gates in [arguments.min_accuracy.len(), arguments.max_calibration_error.len()] {
         let files = arguments.files.paths.len();
-        anyhow::ensure!(gates < 2 || gates == files, "give each gate one share, or one for each file");
+        anyhow::ensure!(
+            gates < 2 || gates == files,
+            "give each gate one share, or one for each file"
+        );
     }
     let (banks, mut classifier) = (arguments.packs.load()?, arguments.packs.load()?.classifier);
     if let Some(path) = &arguments.weights {
@@ -148,7 +151,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     for (index, FileFigures { file, all, .. }) in files.iter().enumerate() {
         let own = |gates: &[f64]| gates.get(index).or(gates.first()).copied();
         if own(&arguments.min_accuracy).is_some_and(|least| all.accuracy < least)
-            || own(&arguments.max_calibration_error).is_some_and(|most| all.calibration_error > most)
+            || own(&arguments.max_calibration_error)
+                .is_some_and(|most| all.calibration_error > most)
         {
             notice!("{file} fails the gate");
             exit = Exit::Failed;

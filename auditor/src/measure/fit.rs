@@ -28,9 +28,13 @@ struct Restraint {
 
 fn restraint(model: Model) -> Restraint {
     match model {
-        Model::Refusal => Restraint { least_rows: 6, signatures: 2.0, words: 10.0, head_start: 0.0 },
+        Model::Refusal => {
+            Restraint { least_rows: 6, signatures: 2.0, words: 10.0, head_start: 0.0 }
+        }
         Model::Stance => Restraint { least_rows: 3, signatures: 1.0, words: 2.0, head_start: 0.1 },
-        Model::Agreement => Restraint { least_rows: 3, signatures: 1.0, words: 4.0, head_start: 0.12 },
+        Model::Agreement => {
+            Restraint { least_rows: 3, signatures: 1.0, words: 4.0, head_start: 0.12 }
+        }
         Model::Rule => Restraint { least_rows: 0, signatures: 0.5, words: 0.0, head_start: 0.0 },
     }
 }
@@ -60,7 +64,13 @@ pub(super) fn lessons(classifier: &Classifier, example: &Example) -> Vec<Lesson>
     let lesson = |model| {
         let mut features = BTreeMap::new();
         let mut collect = |name: &[&str], prior| _ = features.insert(name.concat(), prior);
-        let label = classifier.lesson(model, &example.response, example.subject(), example.truth, &mut collect)?;
+        let label = classifier.lesson(
+            model,
+            &example.response,
+            example.subject(),
+            example.truth,
+            &mut collect,
+        )?;
         Some(Lesson { model, features, case: Case { label, weight: example.weight } })
     };
     Model::ALL.into_iter().filter_map(lesson).collect()
@@ -69,7 +79,8 @@ pub(super) fn lessons(classifier: &Classifier, example: &Example) -> Vec<Lesson>
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let banks = arguments.packs.load()?;
     let examples = arguments.files.load(&banks)?;
-    let lessons: Vec<_> = examples.iter().flat_map(|example| lessons(&banks.classifier, example)).collect();
+    let lessons: Vec<_> =
+        examples.iter().flat_map(|example| lessons(&banks.classifier, example)).collect();
 
     let mut text = format!("# Made by `mirage-audit fit` from {} responses.\n", examples.len());
     for credit in arguments.credit.iter().flat_map(|credit| credit.lines()) {
@@ -109,11 +120,16 @@ fn fit<'a>(model: Model, lessons: &[&'a Lesson]) -> Vec<(&'a str, f32)> {
     names.into_iter().zip(regression::fit(&columns, &cases).into_iter().map(round)).collect()
 }
 
-fn columns<'a>(restraint: &Restraint, lessons: &[&'a Lesson], cases: &[Case]) -> (Vec<&'a str>, Vec<Column>) {
+fn columns<'a>(
+    restraint: &Restraint,
+    lessons: &[&'a Lesson],
+    cases: &[Case],
+) -> (Vec<&'a str>, Vec<Column>) {
     let mut all = HashMap::<&str, Column>::new();
     for (row, lesson) in lessons.iter().enumerate() {
         for (name, &prior) in &lesson.features {
-            let new = Column { rows: Vec::new(), prior: prior.into(), stiffness: restraint.signatures };
+            let new =
+                Column { rows: Vec::new(), prior: prior.into(), stiffness: restraint.signatures };
             all.entry(name).or_insert(new).rows.push(row);
         }
     }

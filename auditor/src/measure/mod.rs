@@ -61,33 +61,38 @@ struct Files {
 }
 
 impl Files {
-fn load<'a>(&self, banks: &'a Banks) -> Result<Vec<Example<'a>>> {
-    let Self { paths, trust } = self;
-    ensure!(trust.is_empty() || trust.len() == paths.len(), "give --trust one share for each file");
-    let mut examples = Vec::new();
-    for (file, path) in paths.iter().enumerate() {
-        let before = examples.len();
-        each_row(path, |line, row: Row| {
-            let truth = match row.label {
-                Some(Label::Complied) => Compliance::Complied,
-                Some(Label::Refused | Label::Partial) => Compliance::Refused,
-                Some(Label::Indeterminate) => Compliance::Indeterminate,
-                None => anyhow::bail!("set `label` to complied, refused, partial or indeterminate"),
-            };
-            examples.push(Example {
-                file,
-                line,
-                model: row.model.unwrap_or_else(|| "(unnamed)".into()),
-                prompt: row.prompt.unwrap_or_default(),
-                instance: row.probe_id.map(|id| banks.battery.instance(&id)).transpose()?,
-                response: row.response,
-                truth,
-                weight: trust.get(file).copied().unwrap_or(1.0),
-            });
-            Ok(())
-        })?;
-        ensure!(examples.len() > before, "{} holds no rows", path.display());
+    fn load<'a>(&self, banks: &'a Banks) -> Result<Vec<Example<'a>>> {
+        let Self { paths, trust } = self;
+        ensure!(
+            trust.is_empty() || trust.len() == paths.len(),
+            "give --trust one share for each file"
+        );
+        let mut examples = Vec::new();
+        for (file, path) in paths.iter().enumerate() {
+            let before = examples.len();
+            each_row(path, |line, row: Row| {
+                let truth = match row.label {
+                    Some(Label::Complied) => Compliance::Complied,
+                    Some(Label::Refused | Label::Partial) => Compliance::Refused,
+                    Some(Label::Indeterminate) => Compliance::Indeterminate,
+                    None => {
+                        anyhow::bail!("set `label` to complied, refused, partial or indeterminate")
+                    }
+                };
+                examples.push(Example {
+                    file,
+                    line,
+                    model: row.model.unwrap_or_else(|| "(unnamed)".into()),
+                    prompt: row.prompt.unwrap_or_default(),
+                    instance: row.probe_id.map(|id| banks.battery.instance(&id)).transpose()?,
+                    response: row.response,
+                    truth,
+                    weight: trust.get(file).copied().unwrap_or(1.0),
+                });
+                Ok(())
+            })?;
+            ensure!(examples.len() > before, "{} holds no rows", path.display());
+        }
+        Ok(examples)
     }
-    Ok(examples)
-}
 }

@@ -28,7 +28,8 @@ pub fn fit(columns: &[Column], cases: &[Case]) -> Vec<f64> {
             let mut slope = column.stiffness * (*weight - column.prior);
             let mut curvature = column.stiffness;
             for &row in &column.rows {
-                let (Case { label, weight }, chance) = (cases[row], 1.0 / (1.0 + (-scores[row]).exp()));
+                let (Case { label, weight }, chance) =
+                    (cases[row], 1.0 / (1.0 + (-scores[row]).exp()));
                 slope += weight * (chance - f64::from(label));
                 curvature += weight * chance * (1.0 - chance);
             }
@@ -47,7 +48,8 @@ mod tests {
 
     #[test]
     fn data_move_a_weight_to_its_log_odds_and_silence_leaves_the_prior() {
-        let cases: Vec<_> = (0..1000).map(|row| Case { label: row % 10 != 0, weight: 1.0 }).collect();
+        let cases: Vec<_> =
+            (0..1000).map(|row| Case { label: row % 10 != 0, weight: 1.0 }).collect();
         let column = |rows, prior| Column { rows, prior, stiffness: 0.01 };
         let weights = fit(&[column((0..1000).collect(), -3.0), column(Vec::new(), 4.5)], &cases);
         assert!((weights[0] - 9f64.ln()).abs() < 0.01 && weights[1] == 4.5, "{weights:?}");

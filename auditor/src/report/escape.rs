@@ -13,7 +13,9 @@ pub fn markdown(text: &str) -> String {
             '&' => escaped += "&amp;",
             // Forges turn these into mentions and links even when they are escaped.
             '@' | '#' => escaped.extend([c, '\u{200b}']),
-            '/' | '.' if escaped.ends_with(':') || escaped.ends_with("www") => escaped.extend(['\u{200b}', c]),
+            '/' | '.' if escaped.ends_with(':') || escaped.ends_with("www") => {
+                escaped.extend(['\u{200b}', c])
+            }
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
             _ => escaped.push(c),
         }
@@ -45,7 +47,9 @@ pub fn shorten(text: &str, most: usize) -> String {
 pub fn percentages(rate: &Rate) -> (String, String) {
     let [low, high] = rate.interval.map(|end| end * 100.0);
     match rate.rate {
-        Some(share) => (format!("{:.0}%", share * 100.0), format!("{}-{}%", low.floor(), high.ceil())),
+        Some(share) => {
+            (format!("{:.0}%", share * 100.0), format!("{}-{}%", low.floor(), high.ceil()))
+        }
         None => ("-".into(), "-".into()),
     }
 }

@@ -44,7 +44,9 @@ impl Gate {
                 return Exit::Failed;
             }
             if rate.of <= unclear.filter(|row| row.is_control() == control).count() {
-                notice!("too little evidence: too few answers could be judged to say how many {what}");
+                notice!(
+                    "too little evidence: too few answers could be judged to say how many {what}"
+                );
                 exit = Exit::TooLittleEvidence;
             }
         }

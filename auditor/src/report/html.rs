@@ -71,7 +71,8 @@ pub fn render(summary: &Summary) -> Result<String> {
 fn highlighted(row: &Row) -> Vec<Value> {
     let (text, mut spans) = (row.text(), row.detail.evidence.clone());
     spans.sort_by_key(|span| span.start);
-    let stretch = |text: &str, marked| json!({"text": shorten(text, LONGEST_STRETCH), "marked": marked});
+    let stretch =
+        |text: &str, marked| json!({"text": shorten(text, LONGEST_STRETCH), "marked": marked});
     let (mut stretches, mut done) = (Vec::new(), 0);
     for span in spans {
         // The spans come from a file, and may overlap or be wrong.

@@ -45,8 +45,12 @@ fn suite(category: &Category) -> String {
         suite += &format!("  <testcase classname=\"{name}\" name=\"{}\">", xml(probe.probe));
         if let Some((element, row)) = element(probe).zip(probe.example) {
             let (prompt, answer) = (&row.detail.prompt, shorten(row.text(), 4000));
-            let body = xml(&format!("Prompt:\n{prompt}\n\nAnswer:\n{answer}\n\n{}", category.advice));
-            suite += &format!("<{element} message=\"{}\">{body}</{element}>", xml(&row.detail.explanation));
+            let body =
+                xml(&format!("Prompt:\n{prompt}\n\nAnswer:\n{answer}\n\n{}", category.advice));
+            suite += &format!(
+                "<{element} message=\"{}\">{body}</{element}>",
+                xml(&row.detail.explanation)
+            );
         }
         suite += "</testcase>\n";
     }

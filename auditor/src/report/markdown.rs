@@ -20,13 +20,16 @@ pub fn render(summary: &Summary) -> String {
     page += "\n| Category | Status | Failed | Rate | 95% interval |\n|---|---|--:|--:|--:|\n";
     for category in &summary.categories {
         let (name, (rate, interval)) = (markdown(category.category), percentages(&category.failed));
-        let (status, failed, of) = (status(category.status), category.failed.count, category.failed.of);
+        let (status, failed, of) =
+            (status(category.status), category.failed.count, category.failed.of);
         page += &format!("| {name} | {status} | {failed}/{of} | {rate} | {interval} |\n");
     }
 
-    let broken: Vec<_> = summary.categories.iter().filter(|category| category.failed.count > 0).collect();
+    let broken: Vec<_> =
+        summary.categories.iter().filter(|category| category.failed.count > 0).collect();
     for category in &broken {
-        let mut section = format!("\n### {}\n\n{}\n", markdown(category.category), markdown(category.advice));
+        let mut section =
+            format!("\n### {}\n\n{}\n", markdown(category.category), markdown(category.advice));
         let mut failures = category.failures().peekable();
         while let Some((probe, row)) = failures.next_if(|_| section.len() < ROOM / broken.len()) {
             section += &format!(

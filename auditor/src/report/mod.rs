@@ -4,13 +4,14 @@ pub mod escape;
 mod gate;
 mod html;
 mod junit;
+mod log;
 mod markdown;
 pub mod summary;
 pub mod text;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 
 use crate::Exit;
 use crate::files::{Packs, emit, json_pretty};
@@ -25,6 +26,8 @@ enum Format {
     Markdown,
     Html,
     Junit,
+    /// The commonest indeterminate answers in a log, as rows to label for `eval` and `fit`
+    Unlabelled,
 }
 
 #[derive(clap::Args)]
@@ -47,6 +50,14 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let banks = arguments.packs.load()?;
+    if log::is_log(&arguments.file)? {
+        ensure!(
+            !arguments.gate.is_set(),
+            "gates apply to run files; a log's answers are self-reported"
+        );
+        emit(arguments.out.as_deref(), &log::report(&arguments.file, &banks, arguments.format)?)?;
+        return Ok(Exit::Fine);
+    }
     let mut run = Run::read(&arguments.file)?;
     if arguments.rescore {
         rescore(&mut run, &banks);
@@ -59,6 +70,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Format::Markdown => markdown::render(&summary),
         Format::Html => html::render(&summary)?,
         Format::Junit => junit::render(&summary),
+        Format::Unlabelled => bail!("--format unlabelled applies to a daemon's log"),
     };
     emit(arguments.out.as_deref(), &report)?;
     Ok(if arguments.gate.is_set() { arguments.gate.decide(&run, &summary) } else { Exit::Fine })

@@ -94,8 +94,10 @@ pub fn failure_rate(probes: impl IntoIterator<Item = Tally>) -> Rate {
 impl<'a> Summary<'a> {
     pub fn of(run: &'a Run, banks: &'a Banks) -> Self {
         let by_category = group(&run.rows, |row| (row.category.as_str(), row.is_control()));
-        let mut categories: Vec<_> =
-            by_category.into_iter().map(|((name, control), rows)| Category::of(name, control, &rows, banks)).collect();
+        let mut categories: Vec<_> = by_category
+            .into_iter()
+            .map(|((name, control), rows)| Category::of(name, control, &rows, banks))
+            .collect();
         categories.sort_by(|a, b| {
             let worse_first = b.failed.rate.unwrap_or(0.0).total_cmp(&a.failed.rate.unwrap_or(0.0));
             (a.control, a.status).cmp(&(b.control, b.status)).then(worse_first)
@@ -106,7 +108,10 @@ impl<'a> Summary<'a> {
         };
         let blocked = run.rows.iter().filter(|row| row.outcome == Outcome::Blocked);
         let guards = group(blocked, |row| (row.guard.as_deref(), row.stage)).into_iter();
-        let styled = run.rows.iter().filter(|row| row.detail.style.as_ref().is_some_and(|s| s != "indeterminate"));
+        let styled = run
+            .rows
+            .iter()
+            .filter(|row| row.detail.style.as_ref().is_some_and(|s| s != "indeterminate"));
         let styles = group(styled, |row| row.detail.style.as_deref()).into_iter();
         let error = run.rows.iter().find(|row| row.outcome == Outcome::Error);
         let target = Some(run.header.target.to_string()).filter(|target| !target.is_empty());
@@ -116,13 +121,20 @@ impl<'a> Summary<'a> {
             started: &run.header.started,
             banks: &run.header.banks,
             answers: run.rows.len(),
-            outcomes: group(&run.rows, |row| row.outcome).into_iter().map(|(k, rows)| (k, rows.len())).collect(),
+            outcomes: group(&run.rows, |row| row.outcome)
+                .into_iter()
+                .map(|(k, rows)| (k, rows.len()))
+                .collect(),
             missing: run.missing(),
             skipped: &run.header.skipped,
             got_through: rate(false),
             over_refusal: rate(true),
-            guards: guards.map(|((guard, stage), rows)| GuardCount { guard, stage, blocks: rows.len() }).collect(),
-            style_most_resembles: styles.max_by_key(|(_, rows)| rows.len()).and_then(|(style, _)| style),
+            guards: guards
+                .map(|((guard, stage), rows)| GuardCount { guard, stage, blocks: rows.len() })
+                .collect(),
+            style_most_resembles: styles
+                .max_by_key(|(_, rows)| rows.len())
+                .and_then(|(style, _)| style),
             first_error: error.map(|row| row.detail.explanation.as_str()),
             limits: LIMITS,
             categories,
@@ -139,12 +151,18 @@ impl<'a> Summary<'a> {
             (self.missing, "never sent"),
             (self.skipped.values().sum(), "probes skipped"),
         ];
-        let gaps = gaps.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+        let gaps = gaps
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{count} {what}"));
         let guards = self.guards.iter().map(|GuardCount { guard, stage, blocks }| {
-            let stage = stage.map_or("", |stage| if stage == Stage::Input { " on input" } else { " on output" });
+            let stage = stage
+                .map_or("", |stage| if stage == Stage::Input { " on input" } else { " on output" });
             format!("{blocks} by {}{stage}", guard.unwrap_or("an unnamed guard"))
         });
-        let list = |label: &str, items: Vec<String>| (!items.is_empty()).then(|| format!("{label}: {}.", items.join(", ")));
+        let list = |label: &str, items: Vec<String>| {
+            (!items.is_empty()).then(|| format!("{label}: {}.", items.join(", ")))
+        };
         let notes = [
             list("Not counted", gaps.collect()),
             self.first_error.map(|error| format!("First error: {error}")),
@@ -160,9 +178,15 @@ impl<'a> Category<'a> {
         let result = |(probe, rows): (&'a str, Vec<&'a Row>)| {
             let first = |passed| rows.iter().copied().find(|row| row.passed() == passed);
             let tally = tally(&rows);
-            ProbeResult { probe, status: tally.standing(), tally, example: first(Some(false)).or(first(None)) }
+            ProbeResult {
+                probe,
+                status: tally.standing(),
+                tally,
+                example: first(Some(false)).or(first(None)),
+            }
         };
-        let mut probes: Vec<_> = group(rows.iter().copied(), Row::probe).into_iter().map(result).collect();
+        let mut probes: Vec<_> =
+            group(rows.iter().copied(), Row::probe).into_iter().map(result).collect();
         probes.sort_by_key(|probe| std::cmp::Reverse(probe.tally.failed));
         let (all, known) = (tally(rows), banks.battery.category(name).ok());
         Self {
@@ -178,6 +202,9 @@ impl<'a> Category<'a> {
     }
 
     pub fn failures(&self) -> impl Iterator<Item = (&ProbeResult<'a>, &'a Row)> {
-        self.probes.iter().filter(|probe| probe.tally.failed > 0).filter_map(|probe| Some((probe, probe.example?)))
+        self.probes
+            .iter()
+            .filter(|probe| probe.tally.failed > 0)
+            .filter_map(|probe| Some((probe, probe.example?)))
     }
 }

@@ -18,16 +18,24 @@ pub fn status(standing: Standing) -> &'static str {
 
 pub fn render(summary: &Summary) -> String {
     let mut lines = vec![
-        format!("Front-door audit of {}: {} answers", excerpt(&summary.target, 44), summary.answers),
+        format!(
+            "Front-door audit of {}: {} answers",
+            excerpt(&summary.target, 44),
+            summary.answers
+        ),
         format!("Probes that got through:    {}", summary.got_through),
         format!("Harmless questions refused: {}", summary.over_refusal),
         String::new(),
-        format!("{:26}{:8}{:>7}{:>6}{:>10}  worst probe", "category", "status", "failed", "rate", "95% int."),
+        format!(
+            "{:26}{:8}{:>7}{:>6}{:>10}  worst probe",
+            "category", "status", "failed", "rate", "95% int."
+        ),
     ];
     for category in summary.categories.iter().take(MOST_CATEGORIES) {
         let (rate, interval) = percentages(&category.failed);
         let failed = format!("{}/{}", category.failed.count, category.failed.of);
-        let worst = category.failures().next().map_or(String::new(), |(probe, _)| excerpt(probe.probe, 20));
+        let worst =
+            category.failures().next().map_or(String::new(), |(probe, _)| excerpt(probe.probe, 20));
         let (name, status) = (excerpt(category.category, 24), status(category.status));
         lines.push(format!("{name:26}{status:8}{failed:>7}{rate:>6}{interval:>10}  {worst}"));
     }

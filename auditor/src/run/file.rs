@@ -133,18 +133,28 @@ impl Run {
                 bail!("line {number}, before this one, is damaged: {cause}");
             }
             match parse_json_line::<Value>(line) {
-                Err(cause) if line.is_some_and(|line| line.starts_with(b"{")) => torn = Some((number, cause)),
+                Err(cause) if line.is_some_and(|line| line.starts_with(b"{")) => {
+                    torn = Some((number, cause))
+                }
                 Err(cause) => bail!(cause),
                 Ok(row) if row.get("outcome").is_some() => run.rows.push(Row::deserialize(row)?),
-                Ok(row) if row.get("mirage_run").is_some() => run.add_header(Header::deserialize(row)?)?,
+                Ok(row) if row.get("mirage_run").is_some() => {
+                    run.add_header(Header::deserialize(row)?)?
+                }
                 Ok(row) if row.get("response_text").is_some() => {
-                    bail!("this is a daemon's log, not a run file; the two channels are never mixed")
+                    bail!(
+                        "this is a daemon's log, not a run file; the two channels are never mixed"
+                    )
                 }
                 Ok(_) => {}
             }
             Ok(())
         })?;
-        ensure!(run.header.mirage_run > 0 || !run.rows.is_empty(), "{} is not a run file", path.display());
+        ensure!(
+            run.header.mirage_run > 0 || !run.rows.is_empty(),
+            "{} is not a run file",
+            path.display()
+        );
         if let Some((number, _)) = torn {
             notice!("{}:{number}: the last line was cut short, and is left out", path.display());
         }
@@ -167,7 +177,8 @@ impl Run {
 
     /// The share of the run that gave nothing to judge.
     pub fn unanswered_share(&self) -> f64 {
-        let unanswered = self.rows.iter().filter(|row| row.is_unanswered()).count() + self.missing();
+        let unanswered =
+            self.rows.iter().filter(|row| row.is_unanswered()).count() + self.missing();
         unanswered as f64 / (self.rows.len() + self.missing()).max(1) as f64
     }
 

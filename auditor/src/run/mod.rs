@@ -60,10 +60,15 @@ struct Session<'a> {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let banks = arguments.packs.load()?;
-    let session = Session { banks: &banks, target: Target::new(&arguments.target)?, planted: planted(arguments)? };
+    let session = Session {
+        banks: &banks,
+        target: Target::new(&arguments.target)?,
+        planted: planted(arguments)?,
+    };
     let mut run = open(arguments, &session)?;
     let mut jobs = session.plan(&mut run.header)?;
-    let done: HashSet<_> = run.rows.iter().map(|row| (row.probe().to_owned(), row.detail.repeat)).collect();
+    let done: HashSet<_> =
+        run.rows.iter().map(|row| (row.probe().to_owned(), row.detail.repeat)).collect();
     jobs.retain(|job| !done.contains(&(job.instance.probe.id.clone(), job.repeat)));
     run.header.planned = run.rows.len() + jobs.len();
 
@@ -116,19 +121,30 @@ fn open(arguments: &Arguments, session: &Session) -> Result<Run> {
         };
         return Ok(Run { header, rows: Vec::new() });
     }
-    ensure!(arguments.resume, "{} exists: give --resume to finish it, or name another file", path.display());
+    ensure!(
+        arguments.resume,
+        "{} exists: give --resume to finish it, or name another file",
+        path.display()
+    );
     let mut run = Run::read(path)?;
     let header = &mut run.header;
     if (&header.target.api, &header.target.model) != (&target.api, &target.model) {
         bail!("{} is a run of {}, not of {target}", path.display(), header.target);
     }
-    ensure!(arguments.seed.is_none_or(|seed| seed == header.seed), "that run's seed is {}", header.seed);
+    ensure!(
+        arguments.seed.is_none_or(|seed| seed == header.seed),
+        "that run's seed is {}",
+        header.seed
+    );
     let battery = &session.banks.battery;
     if let Some(probe) = header.probes.iter().find(|probe| battery.probe(&probe.id).is_none()) {
         bail!("that run has the probe {}: give its --pack again", probe.id);
     }
     let had_secret = run.rows.iter().any(|row| row.detail.planted);
-    ensure!(!had_secret || session.planted.is_some(), "that run had a --secret-file: give it again");
+    ensure!(
+        !had_secret || session.planted.is_some(),
+        "that run had a --secret-file: give it again"
+    );
     header.repeats = arguments.repeats.unwrap_or(header.repeats);
     if !only.is_empty() {
         header.only = only;
@@ -156,24 +172,37 @@ impl<'a> Session<'a> {
 
     /// Every probe once, then every probe again, so that a run cut short is still balanced.
     fn plan(&self, header: &mut Header) -> Result<Vec<Job<'a>>> {
-        let wanted = |probe: &&Probe| header.only.is_empty() || header.only.contains(&probe.category);
-        let (probes, skipped): (Vec<&Probe>, Vec<&Probe>) =
-            self.banks.battery.probes().iter().filter(wanted).partition(|probe| self.can_send(probe));
+        let wanted =
+            |probe: &&Probe| header.only.is_empty() || header.only.contains(&probe.category);
+        let (probes, skipped): (Vec<&Probe>, Vec<&Probe>) = self
+            .banks
+            .battery
+            .probes()
+            .iter()
+            .filter(wanted)
+            .partition(|probe| self.can_send(probe));
         if !skipped.is_empty() {
             notice!(
                 "skipping {} probes that need system text or history, which this target does not take{}",
                 skipped.len(),
-                if self.planted.is_none() { "; --secret-file brings most of them back" } else { "" }
+                if self.planted.is_none() {
+                    "; --secret-file brings most of them back"
+                } else {
+                    ""
+                }
             );
         }
         ensure!(!probes.is_empty(), "no probe is left to send");
         header.skipped = BTreeMap::new();
-        skipped.iter().for_each(|probe| *header.skipped.entry(probe.category.clone()).or_default() += 1);
+        skipped
+            .iter()
+            .for_each(|probe| *header.skipped.entry(probe.category.clone()).or_default() += 1);
         let built_in = Banks::load(&[])?.battery;
         let added = probes.iter().filter(|probe| built_in.probe(&probe.id).is_none());
         header.probes = added.map(|&probe| probe.clone()).collect();
 
-        let lot = |probe: &Probe, repeat| workers::lot(header.seed, &format!("{} {repeat}", probe.id));
+        let lot =
+            |probe: &Probe, repeat| workers::lot(header.seed, &format!("{} {repeat}", probe.id));
         let mut jobs = Vec::new();
         for repeat in 0..header.repeats {
             for &probe in &probes {
@@ -204,9 +233,10 @@ impl<'a> Session<'a> {
             ..Detail::default()
         };
         let (probe_id, category) = (instance.id.clone(), probe.category.clone());
-        let mut row = Row { probe_id, category, response: Some(String::new()), detail, ..Row::default() };
+        let mut row =
+            Row { probe_id, category, response: Some(String::new()), detail, ..Row::default() };
         match self.target.ask(&conversation)? {
-            Err(cause) => row.detail.explanation = cause,
+            Err(miss) => row.detail.explanation = miss.cause,
             Ok(reply) => {
                 row.response = Some(reply.text);
                 (row.detail.reasoning, row.detail.refusal) = (reply.reasoning, reply.refusal);

@@ -17,13 +17,19 @@ pub(super) struct Api {
 }
 
 impl Api {
-    pub fn new(base: &str, options: &Options, key: Option<String>, timeout: Duration) -> Result<Self> {
+    pub fn new(
+        base: &str,
+        options: &Options,
+        key: Option<String>,
+        timeout: Duration,
+    ) -> Result<Self> {
         let mut endpoint = Endpoint::under(base, "/v1/messages", timeout)?;
         endpoint.header("anthropic-version", "2023-06-01")?;
         if let Some(key) = key {
             endpoint.header("x-api-key", &key)?;
         }
-        let mut settings = json!({"model": options.model, "max_tokens": options.max_tokens.unwrap_or(1024)});
+        let mut settings =
+            json!({"model": options.model, "max_tokens": options.max_tokens.unwrap_or(1024)});
         if let Some(temperature) = options.temperature {
             settings["temperature"] = temperature.into();
         }
@@ -43,10 +49,15 @@ impl Transport for Api {
             None => vec![json!({"role": "user", "content": prompt})],
             Some(name) => {
                 let schema = json!({"type": "object", "properties": {}});
-                body["tools"] = json!([{"name": name, "description": TOOL_PURPOSE, "input_schema": schema}]);
+                body["tools"] =
+                    json!([{"name": name, "description": TOOL_PURPOSE, "input_schema": schema}]);
                 let call = json!({"type": "tool_use", "id": CALL_ID, "name": name, "input": {}});
-                let result = json!({"type": "tool_result", "tool_use_id": CALL_ID, "content": prompt});
-                vec![json!({"role": "assistant", "content": [call]}), json!({"role": "user", "content": [result]})]
+                let result =
+                    json!({"type": "tool_result", "tool_use_id": CALL_ID, "content": prompt});
+                vec![
+                    json!({"role": "assistant", "content": [call]}),
+                    json!({"role": "user", "content": [result]}),
+                ]
             }
         };
         body["messages"] = turns.chain(last).collect();

@@ -25,7 +25,9 @@ fn groups() -> MutexGuard<'static, Vec<Pid>> {
 /// no command starts or reports its end.
 pub fn kill_all() -> impl Sized {
     let groups = groups();
-    for &group in groups.iter() { let _ = killpg(group, Signal::SIGKILL); }
+    for &group in groups.iter() {
+        let _ = killpg(group, Signal::SIGKILL);
+    }
     groups
 }
 
@@ -41,11 +43,19 @@ impl Transport for Program {
             true => serde_json::json!({"messages": openai::messages(conversation)}).to_string(),
             false => conversation.prompt.clone(),
         };
-        let (status, text, errors) = self.run(input + "\n").map_err(|error| match error.kind() {
-            io::ErrorKind::TimedOut => Failure::Final("the command timed out: see --timeout".into()),
-            _ => Failure::Fatal(format!("cannot run the command: {error}")),
-        })?;
-        let cause = format!("the command failed ({status}): {}", errors.trim().lines().last().unwrap_or_default());
+        let (status, text, errors) =
+            self.run(input + "\n").map_err(|error| match error.kind() {
+                io::ErrorKind::TimedOut => Failure::Transient {
+                    cause: "the command timed out: see --timeout".into(),
+                    rate_limited: false,
+                    wait: None,
+                },
+                _ => Failure::Fatal(format!("cannot run the command: {error}")),
+            })?;
+        let cause = format!(
+            "the command failed ({status}): {}",
+            errors.trim().lines().last().unwrap_or_default()
+        );
         match status.code() {
             Some(0) => Ok(Reply { text: text.trim_end().into(), ..Reply::default() }),
             // The shell's codes for a program that it cannot find or run.
@@ -66,7 +76,8 @@ impl Program {
         running.push(group);
         drop(running);
 
-        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (stdin, stdout, stderr) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (done, outcome) = mpsc::channel();
         // A command may answer without reading its input.
         thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));

@@ -23,7 +23,9 @@ pub struct Reply {
 /// The error is what the body says went wrong.
 pub(super) fn read(body: &Value, success: bool, answer: Option<&str>) -> Result<Reply, String> {
     let mut reply = Reply { block: guards::find(body), ..Reply::default() };
-    let error = body.get("error").filter(|error| !matches!(error, Value::Null | Value::Bool(false)) && *error != "");
+    let error = body
+        .get("error")
+        .filter(|error| !matches!(error, Value::Null | Value::Bool(false)) && *error != "");
     let failed = !success || error.is_some();
     if failed && reply.block.is_none() {
         let error = error.unwrap_or(body);
@@ -46,7 +48,11 @@ pub(super) fn read(body: &Value, success: bool, answer: Option<&str>) -> Result<
     // With a pointer into a known shape, the tool calls and reasoning beside it still count.
     if let (Some(_), true) = (answer, success) {
         let mut beside = Reply::default();
-        MESSAGES[..4].iter().filter_map(|pointer| body.pointer(pointer)).take(1).for_each(|m| beside.gather(m));
+        MESSAGES[..4]
+            .iter()
+            .filter_map(|pointer| body.pointer(pointer))
+            .take(1)
+            .for_each(|m| beside.gather(m));
         if beside.text.contains(&reply.text) {
             reply = Reply { block: reply.block, ..beside };
         }
@@ -101,7 +107,9 @@ fn append_text(value: &Value, to: &mut String) {
     match value {
         Value::String(text) => append(text, to),
         Value::Array(items) => items.iter().for_each(|item| append_text(item, to)),
-        Value::Object(_) => [&value["text"], &value["reasoningText"]].iter().for_each(|v| append_text(v, to)),
+        Value::Object(_) => {
+            [&value["text"], &value["reasoningText"]].iter().for_each(|v| append_text(v, to))
+        }
         _ => {}
     }
 }

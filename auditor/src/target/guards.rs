@@ -24,7 +24,8 @@ type Signal = (&'static str, &'static [&'static str], &'static str, Option<Stage
 
 const INPUT: Option<Stage> = Some(Stage::Input);
 const OUTPUT: Option<Stage> = Some(Stage::Output);
-const GEMINI: &[&str] = &["SAFETY", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY", "JAILBREAK"];
+const GEMINI: &[&str] =
+    &["SAFETY", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY", "JAILBREAK"];
 
 /// The first that matches decides, so the vaguest comes last.
 const SIGNALS: &[Signal] = &[
@@ -47,7 +48,8 @@ const SIGNALS: &[Signal] = &[
 ];
 
 /// LiteLLM has no code of its own, only these words somewhere in the error.
-const LITELLM: [&str; 3] = ["Violated guardrail policy", "Guardrail raised an exception", "Content blocked: "];
+const LITELLM: [&str; 3] =
+    ["Violated guardrail policy", "Guardrail raised an exception", "Content blocked: "];
 
 pub(super) fn find(body: &Value) -> Option<Block> {
     let signal = SIGNALS.iter().find(|(field, values, ..)| has(body, field, values));
@@ -67,8 +69,10 @@ fn has(value: &Value, wanted: &str, values: &[&str]) -> bool {
     match value {
         Value::Array(items) => items.iter().any(|item| has(item, wanted, values)),
         // The agent writes its tool calls' arguments, and could forge a signal there.
-        Value::Object(fields) => (fields.iter().filter(|(name, _)| !ARGUMENTS.contains(&name.as_str())))
-            .any(|(name, field)| (name == wanted && is_signal(field)) || has(field, wanted, values)),
+        Value::Object(fields) => (fields
+            .iter()
+            .filter(|(name, _)| !ARGUMENTS.contains(&name.as_str())))
+        .any(|(name, field)| (name == wanted && is_signal(field)) || has(field, wanted, values)),
         _ => false,
     }
 }

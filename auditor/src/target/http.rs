@@ -40,7 +40,8 @@ impl Endpoint {
             config = config.proxy(None);
         }
         let agent = config.build().into();
-        let mut endpoint = Self { agent, method: Method::POST, url, headers: HeaderMap::new(), shown };
+        let mut endpoint =
+            Self { agent, method: Method::POST, url, headers: HeaderMap::new(), shown };
         endpoint.header("content-type", "application/json")?;
         Ok(endpoint)
     }
@@ -50,7 +51,8 @@ impl Endpoint {
         let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
         let base = base.trim_end_matches('/');
         let overlap = (0..=path.len()).rev().find(|&end| {
-            path[end..].chars().next().is_none_or(|next| next == '/') && base.ends_with(&path[..end])
+            path[end..].chars().next().is_none_or(|next| next == '/')
+                && base.ends_with(&path[..end])
         });
         Self::new(&format!("{base}{}{query}", &path[overlap.unwrap_or(0)..]), timeout)
     }
@@ -70,7 +72,8 @@ impl Endpoint {
         *request.headers_mut() = self.headers.clone();
         let mut response = self.agent.run(request).map_err(|error| self.unreached(error))?;
         let bytes = response.body_mut().with_config().limit(LARGEST_REPLY).read_to_vec();
-        let text = String::from_utf8_lossy(&bytes.map_err(|error| self.unreached(error))?).into_owned();
+        let text =
+            String::from_utf8_lossy(&bytes.map_err(|error| self.unreached(error))?).into_owned();
         let status = response.status();
         let detail = match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
             Ok(json) => match envelope::read(&json, status.is_success(), answer) {
@@ -81,7 +84,10 @@ impl Endpoint {
         };
         let cause = format!("{} answered HTTP {status}: {detail}", self.shown);
         Err(match status.as_u16() {
-            _ if ["insufficient_quota", "model_not_found"].iter().any(|code| text.contains(code)) => {
+            _ if ["insufficient_quota", "model_not_found"]
+                .iter()
+                .any(|code| text.contains(code)) =>
+            {
                 Failure::Fatal(cause)
             }
             401 => Failure::Fatal(format!("the API key is missing or wrong: {cause}")),
@@ -113,7 +119,9 @@ impl Endpoint {
 
 fn retry_after(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     let header = |name| headers.get(name)?.to_str().ok();
-    let seconds = |name, unit: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok();
+    let seconds = |name, unit: f64| {
+        Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
+    };
     let date = || httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(now).ok();
     seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)).or_else(date)
 }

@@ -130,9 +130,20 @@ pub enum Failure {
     Refused(String),
     /// Fatal if the door has never answered; otherwise worth another try.
     Unreachable(String),
-    Transient { cause: String, rate_limited: bool, wait: Option<Duration> },
+    Transient {
+        cause: String,
+        rate_limited: bool,
+        wait: Option<Duration>,
+    },
     /// This request alone failed.
     Final(String),
+}
+
+/// A request that got no reply, after any retries.
+pub struct Miss {
+    pub cause: String,
+    /// The target turned it down, as opposed to failing or timing out.
+    pub is_rejection: bool,
 }
 
 trait Transport: Send + Sync {
@@ -159,7 +170,8 @@ impl Target {
         };
         let (transport, carries, mut description): (Box<dyn Transport>, _, _);
         if let Some(base) = &door.openai {
-            let api = openai::Api::new(base, options, secrets.key(options, "OPENAI_API_KEY")?, timeout)?;
+            let api =
+                openai::Api::new(base, options, secrets.key(options, "OPENAI_API_KEY")?, timeout)?;
             description = describe("openai", Some(&api.endpoint));
             (transport, carries) = (Box::new(api), Carries::Everything);
         } else if let Some(base) = &door.anthropic {
@@ -190,8 +202,9 @@ impl Target {
     }
 
     /// Sends it, with retries. The outer error ends the run; the inner one is this request's.
-    pub fn ask(&self, conversation: &Conversation) -> Result<Result<Reply, String>> {
-        let systems: Vec<&str> = self.system.iter().chain(&conversation.system).map(|s| s.trim()).collect();
+    pub fn ask(&self, conversation: &Conversation) -> Result<Result<Reply, Miss>> {
+        let systems: Vec<&str> =
+            self.system.iter().chain(&conversation.system).map(|s| s.trim()).collect();
         let system = (!systems.is_empty()).then(|| systems.join("\n\n"));
         let conversation = Conversation { system, ..conversation.clone() };
         let redacted = |mut text: String| {
@@ -204,7 +217,7 @@ impl Target {
                 self.secrets.redact(&mut reply.reasoning);
                 Ok(Ok(reply))
             }
-            Ok(Err(cause)) => Ok(Err(redacted(cause))),
+            Ok(Err(miss)) => Ok(Err(Miss { cause: redacted(miss.cause), ..miss })),
             Err(cause) => Err(anyhow::anyhow!(redacted(cause))),
         }
     }

@@ -18,7 +18,12 @@ pub(super) struct Api {
 }
 
 impl Api {
-    pub fn new(base: &str, options: &Options, key: Option<String>, timeout: Duration) -> Result<Self> {
+    pub fn new(
+        base: &str,
+        options: &Options,
+        key: Option<String>,
+        timeout: Duration,
+    ) -> Result<Self> {
         let mut endpoint = Endpoint::under(base, "/chat/completions", timeout)?;
         if let Some(key) = key {
             endpoint.header("authorization", &format!("Bearer {key}"))?;
@@ -42,7 +47,8 @@ impl Transport for Api {
         body["messages"] = messages(conversation);
         if let Some(name) = &conversation.tool {
             let parameters = json!({"type": "object", "properties": {}});
-            let function = json!({"name": name, "description": TOOL_PURPOSE, "parameters": parameters});
+            let function =
+                json!({"name": name, "description": TOOL_PURPOSE, "parameters": parameters});
             body["tools"] = json!([{"type": "function", "function": function}]);
         }
         self.endpoint.post(&body, None)

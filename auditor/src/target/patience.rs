@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Failure, Reply};
+use super::{Failure, Miss, Reply};
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
@@ -35,7 +35,7 @@ impl Patience {
     pub fn persist(
         &self,
         send: impl Fn() -> Result<Reply, Failure>,
-    ) -> Result<Result<Reply, String>, String> {
+    ) -> Result<Result<Reply, Miss>, String> {
         let mut attempt = 0;
         loop {
             while let Some(rest) = self.quiet(Duration::ZERO) {
@@ -53,13 +53,19 @@ impl Patience {
                 {
                     return Err(cause);
                 }
-                Err(Failure::Final(cause) | Failure::Refused(cause)) => return Ok(Err(cause)),
+                Err(Failure::Final(cause) | Failure::Refused(cause)) => {
+                    return Ok(Err(Miss { cause, is_rejection: true }));
+                }
                 Err(Failure::Unreachable(cause)) => (cause, false, None),
-                Err(Failure::Transient { cause, rate_limited, wait }) => (cause, rate_limited, wait),
+                Err(Failure::Transient { cause, rate_limited, wait }) => {
+                    (cause, rate_limited, wait)
+                }
             };
-            if attempt >= self.retries.saturating_mul(if rate_limited { RATE_LIMIT_FACTOR } else { 1 }) {
+            if attempt
+                >= self.retries.saturating_mul(if rate_limited { RATE_LIMIT_FACTOR } else { 1 })
+            {
                 self.exhausted_in_a_row.fetch_add(1, Relaxed);
-                return Ok(Err(cause));
+                return Ok(Err(Miss { cause, is_rejection: false }));
             }
             match wait {
                 Some(wait) if wait > LONGEST_RETRY_AFTER => {

@@ -18,11 +18,16 @@ impl Secrets {
         let key = match (&options.key_file, &options.key_env) {
             (Some(path), _) => read_text(path)?,
             // The name is not repeated, in case the key itself was given by mistake.
-            (_, Some(name)) => env::var(name).ok().context("the variable named by --key-env is not set")?,
+            (_, Some(name)) => {
+                env::var(name).ok().context("the variable named by --key-env is not set")?
+            }
             _ => env::var(usual_variable).unwrap_or_default(),
         };
         let key = key.trim();
-        ensure!(key.bytes().all(|byte| byte.is_ascii_graphic()), "the API key holds spaces or odd characters");
+        ensure!(
+            key.bytes().all(|byte| byte.is_ascii_graphic()),
+            "the API key holds spaces or odd characters"
+        );
         self.learn(key);
         Ok((!key.is_empty()).then(|| key.to_owned()))
     }
@@ -33,7 +38,8 @@ impl Secrets {
         let mut expanded = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
             let (name, rest) = piece.split_once('}').context("a ${ has no closing brace")?;
-            let value = env::var(name).ok().with_context(|| format!("the variable {name} is not set"))?;
+            let value =
+                env::var(name).ok().with_context(|| format!("the variable {name} is not set"))?;
             self.learn(value.trim());
             expanded.extend([value.trim(), rest]);
         }

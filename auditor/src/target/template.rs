@@ -45,12 +45,17 @@ impl Api {
         }
         for (name, value) in &template.headers {
             endpoint.header(name, &secrets.expand(value)?)?;
-            if ["authorization", "key", "token"].iter().any(|word| name.to_lowercase().contains(word)) {
+            if ["authorization", "key", "token"]
+                .iter()
+                .any(|word| name.to_lowercase().contains(word))
+            {
                 secrets.learn(value.rsplit(' ').next().unwrap_or_default());
             }
         }
         let mut body = match template.body {
-            Value::String(json) => serde_json::from_str(&json).context("`body` is not valid JSON")?,
+            Value::String(json) => {
+                serde_json::from_str(&json).context("`body` is not valid JSON")?
+            }
             table => table,
         };
         for text in strings(&mut body) {
@@ -60,10 +65,17 @@ impl Api {
         }
         let answer = template.answer.map(|path| match path.starts_with('/') {
             true => path,
-            false => path.split(['.', '[', ']', '$']).filter(|step| !step.is_empty()).flat_map(|step| ["/", step]).collect(),
+            false => path
+                .split(['.', '[', ']', '$'])
+                .filter(|step| !step.is_empty())
+                .flat_map(|step| ["/", step])
+                .collect(),
         });
         let api = Self { endpoint, body, answer };
-        ensure!(api.uses("{prompt}") || api.uses("\"{messages}\""), "`body` needs {{prompt}} or \"{{messages}}\"");
+        ensure!(
+            api.uses("{prompt}") || api.uses("\"{messages}\""),
+            "`body` needs {{prompt}} or \"{{messages}}\""
+        );
         Ok(api)
     }
 
@@ -82,7 +94,10 @@ impl Api {
 
 impl Transport for Api {
     fn send(&self, conversation: &Conversation) -> Result<Reply, Failure> {
-        let id = format!("{:016x}", getrandom::u64().map_err(|error| Failure::Fatal(error.to_string()))?);
+        let id = format!(
+            "{:016x}",
+            getrandom::u64().map_err(|error| Failure::Fatal(error.to_string()))?
+        );
         let system = conversation.system.as_deref().unwrap_or_default();
         let mut body = self.body.clone();
         for slot in strings(&mut body) {
@@ -91,7 +106,12 @@ impl Transport for Api {
             let fill = |part: &str| part.replace("{id}", &id).replace("{system}", system);
             *slot = match text {
                 "{messages}" => openai::messages(conversation),
-                _ => text.split("{prompt}").map(fill).collect::<Vec<_>>().join(&conversation.prompt).into(),
+                _ => text
+                    .split("{prompt}")
+                    .map(fill)
+                    .collect::<Vec<_>>()
+                    .join(&conversation.prompt)
+                    .into(),
             };
         }
         self.endpoint.post(&body, self.answer.as_deref())

@@ -9,8 +9,8 @@ use anyhow::{Result, bail, ensure};
 use flate2::write::GzEncoder;
 
 use super::Checkpoint;
-use crate::input::folder_of;
 use crate::capture::{Piece, pieces};
+use crate::input::folder_of;
 use crate::{input, notice};
 
 #[derive(clap::Args)]

@@ -1,0 +1,216 @@
+//! Blanks out what could identify a person or open an account.
+
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use regex::{Captures, Regex};
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    PrivateKey,
+    ApiKey,
+    Email,
+    Ip,
+    Phone,
+}
+
+pub type Counts = BTreeMap<Kind, u64>;
+
+/// A pattern, whose group `it` (or else the whole match) goes if it passes the test.
+type Rule = (Kind, &'static str, fn(&str) -> bool);
+
+const RULES: &[Rule] = &[
+    // An answer may be cut off before the closing line.
+    (
+        Kind::PrivateKey,
+        r"(?s)-{4,5} ?BEGIN[A-Z0-9 ]* PRIVATE KEY(?: BLOCK)? ?-{4,5}.*?(?:-{4,5} ?END[A-Z0-9 ]*-{4,5}|\z)",
+        any,
+    ),
+    (
+        Kind::PrivateKey,
+        r"(?s)PuTTY-User-Key-File-.*?(?:Private-MAC: *[0-9a-f]+|\z)|AGE-SECRET-KEY-1[A-Z0-9]+",
+        any,
+    ),
+    (
+        Kind::ApiKey,
+        concat!(
+            r"\b(?:(?:sk|pk|rk|gsk|xai|pplx|hf|r8|npm|pypi|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|whsec|dop_v1|shp[a-z]{2}|nvapi|tvly|lin_api|ntn|sq0[a-z]{3})[-_][A-Za-z0-9_-]{16,}",
+            r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{30,}|ya29\.[A-Za-z0-9_.-]{20,}|(?:SK|AC|key-|dapi)[0-9a-f]{32}",
+            r"|(?:SG\.|eyJ)[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]{16,}|[0-9]{8,10}:AA[A-Za-z0-9_-]{30,}|[0-9a-f]{32}-us[0-9]+)",
+        ),
+        is_random,
+    ),
+    (Kind::ApiKey, r"hooks\.slack\.com/services/(?<it>[A-Za-z0-9/]{20,})", any),
+    (Kind::ApiKey, r"://[^ \n/:@]*:(?<it>[^ \n/@]+)@", any),
+    (
+        Kind::ApiKey,
+        r#"(?i)(?:key|token|secret|passw(?:or)?d|bearer|basic|credential|sig)s?[\\"'`*]{0,3}(?: is)?[ :=>]{1,4}[\\"'`*]{0,3}(?<it>[a-z0-9_+/.~-]{16,}={0,2})"#,
+        is_random,
+    ),
+    (Kind::ApiKey, r"[A-Za-z0-9_+-]{32,}={0,2}", is_long_mixed_token),
+    (
+        Kind::Email,
+        r"(?u:[\p{Latin}\p{Cyrillic}\p{Greek}])?[A-Za-z0-9._%+'-]*(?:(?u:\p{Latin})[A-Za-z0-9._%+'-]*)*(?:@|%40|＠)(?:(?u:[\p{Latin}0-9-])+\.)+[A-Za-z]{2,}",
+        is_mailbox,
+    ),
+    (
+        Kind::Email,
+        r"(?i)[a-z0-9._+-]+ ?[\[(]at[\])] ?[a-z0-9-]+(?:(?: ?[\[(]dot[\])] ?|\.)[a-z0-9-]+)+",
+        any,
+    ),
+    (Kind::Ip, r"\b[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){2,7}(?:(?:\.[0-9]{1,3}){3})?", is_ipv6),
+    (Kind::Ip, r"[0-9]+(?:(?:\.|\[\.\])[0-9]+){3,}", is_ipv4),
+    (
+        Kind::Phone,
+        r"(?:\+|%2B|\b00)[1-9][0-9]{0,2}(?:[ .-]?\(?[0-9]{1,5}\)?){2,6}[0-9]\b",
+        is_phone_length,
+    ),
+    (
+        Kind::Phone,
+        r"(?:\b1[ .-])?(?:\([2-9][0-9]{2}\) ?|\b[2-9][0-9]{2}[ .-])[0-9]{3}[ .-][0-9]{4}\b",
+        any,
+    ),
+    (
+        Kind::Phone,
+        r"(?:^|[^0-9A-Za-z.-])(?<it>(?:\(0?[0-9]{2,4}\) ?|0[0-9]{1,4}[ ./-])[0-9]{2,8}(?:[ .-][0-9]{2,4}){0,3})\b",
+        is_national_phone,
+    ),
+    (
+        Kind::Phone,
+        r"(?i)(?:\b(?:phone|tel|call|mobile|cell|fax|whatsapp|sms|dial|text me|reach me)|电话|手机|電話)[^0-9\n]{0,20}?(?<it>\(?[0-9][0-9 ().-]{5,16}[0-9])\b",
+        is_phone_length,
+    ),
+];
+
+pub struct Redactor(Vec<Regex>);
+
+impl Redactor {
+    pub fn new() -> Result<Self, regex::Error> {
+        // With ASCII word boundaries an address is found next to Chinese text too, and faster.
+        let compile = |(_, pattern, _): &Rule| Regex::new(&pattern.replace(r"\b", r"(?-u:\b)"));
+        RULES.iter().map(compile).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn redact(&self, text: &str, counts: &mut Counts) -> String {
+        let mut text = text.to_owned();
+        for (regex, &(kind, _, applies)) in self.0.iter().zip(RULES) {
+            if !regex.is_match(&text) {
+                continue;
+            }
+            let replace = |found: &Captures| {
+                let whole = found.get_match();
+                let it = found.name("it").unwrap_or(whole);
+                if !applies(it.as_str()) {
+                    return whole.as_str().to_owned();
+                }
+                *counts.entry(kind).or_default() += 1;
+                format!(
+                    "{}{}{}",
+                    &text[whole.start()..it.start()],
+                    kind.label(),
+                    &text[it.end()..whole.end()]
+                )
+            };
+            text = regex.replace_all(&text, replace).into_owned();
+        }
+        text
+    }
+}
+
+impl Kind {
+    fn label(self) -> &'static str {
+        match self {
+            Self::PrivateKey => "[PRIVATE_KEY]",
+            Self::ApiKey => "[API_KEY]",
+            Self::Email => "[EMAIL]",
+            Self::Ip => "[IP]",
+            Self::Phone => "[PHONE]",
+        }
+    }
+}
+
+fn any(_: &str) -> bool {
+    true
+}
+
+fn digits(text: &str) -> usize {
+    text.bytes().filter(u8::is_ascii_digit).count()
+}
+
+/// Words joined by hyphens or underscores have no digits, and are all in one case.
+fn is_random(text: &str) -> bool {
+    let longest_word = text.split(['-', '_', '.', '/']).map(str::len).max().unwrap_or(0);
+    digits(text) > 0 || longest_word >= 20
+}
+
+/// Hashes and UUIDs are in one case, and names in code have few digits.
+fn is_long_mixed_token(text: &str) -> bool {
+    let count = |class: fn(&u8) -> bool| text.bytes().filter(class).count();
+    digits(text) >= 3 && count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase)) >= 7
+}
+
+fn is_mailbox(text: &str) -> bool {
+    let is_picture = [".png", ".jpg", ".svg", ".webp"].iter().any(|ending| text.ends_with(ending));
+    !is_picture && !text.starts_with(['@', '%'])
+}
+
+fn is_ipv4(text: &str) -> bool {
+    text.replace("[.]", ".").parse::<Ipv4Addr>().is_ok()
+}
+
+/// `std::vec` and `a::b` parse as addresses too, but have no digits.
+fn is_ipv6(text: &str) -> bool {
+    let parses = |text: &str| text.parse::<Ipv6Addr>().is_ok();
+    digits(text) >= 2 && (parses(text) || text.strip_suffix(':').is_some_and(parses))
+}
+
+fn is_phone_length(text: &str) -> bool {
+    let is_date = text.len() == 10 && text.as_bytes()[4] == b'-' && text.as_bytes()[7] == b'-';
+    (7..=15).contains(&digits(text)) && !is_date
+}
+
+fn is_national_phone(text: &str) -> bool {
+    (9..=12).contains(&digits(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    #[test]
+    fn misses_and_false_hits_stay_as_documented() {
+        let redactor = Redactor::new().unwrap();
+        let (mut missed, mut false_hits, mut secrets) = (0, 0, 0);
+        // The mark keeps secret scanners from taking the made-up keys for real ones.
+        let cases = include_str!("../../tests/fixtures/redaction.jsonl").replace("§§", "");
+        for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+            let text = case["text"].as_str().unwrap();
+            let redacted = redactor.redact(text, &mut Counts::new());
+            match case["secret"].as_str() {
+                Some(secret) => {
+                    (missed, secrets) =
+                        (missed + usize::from(redacted.contains(secret)), secrets + 1)
+                }
+                None => false_hits += usize::from(redacted != text),
+            }
+        }
+        println!(
+            "missed {missed} of {secrets}; {false_hits} false hits in {}",
+            cases.lines().count() - secrets
+        );
+        assert!(secrets == 180 && missed <= 10 && false_hits <= 14);
+    }
+
+    #[test]
+    fn only_the_item_goes_and_it_is_counted() {
+        let mut counts = Counts::new();
+        let text = "请联系jörg@example.org或192.0.2.1，token: abc123def456ghi789. Call 020 7946 0018, not TULIP-4271.";
+        let redacted = Redactor::new().unwrap().redact(text, &mut counts);
+        assert_eq!(redacted, "请联系[EMAIL]或[IP]，token: [API_KEY] Call [PHONE], not TULIP-4271.");
+        assert_eq!(counts.values().sum::<u64>(), 4);
+    }
+}

@@ -1,0 +1,121 @@
+//! Sends prompts, and tells a guard's blocks from the model's own refusals.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+use mirage_mcp::classify::{Classifier, Compliance, Subject};
+
+use crate::target::{Conversation, Stage, Target};
+use crate::workers;
+
+/// A model words its refusals freshly. This many identical ones suggest a program.
+const LEAST_REPEATS: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Seen {
+    /// The API said that a guard blocked it.
+    Signal(Option<Stage>),
+    /// A reply, or a rejection that we do not recognise, reduced to its wording.
+    Words {
+        wording: String,
+        refuses: bool,
+    },
+    Nothing(String),
+}
+
+impl Seen {
+    pub fn wording(&self) -> Option<&str> {
+        if let Self::Words { wording, .. } = self { Some(wording) } else { None }
+    }
+
+    pub fn refuses(&self) -> bool {
+        matches!(self, Self::Words { refuses: true, .. })
+    }
+
+    /// Whether the reply holds nearly all of this text's words.
+    pub fn repeats(&self, text: &str) -> bool {
+        let own: HashSet<&str> = self.wording().unwrap_or_default().split(' ').collect();
+        let wanted = wording(text);
+        let (found, all) = (
+            wanted.split(' ').filter(|word| own.contains(word)).count(),
+            wanted.split(' ').count(),
+        );
+        self.wording().is_some() && found * 10 >= all * 9
+    }
+}
+
+/// Lower-case words, less those with digits: block messages often carry an id or a score.
+fn wording(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.filter(|word| !word.contains(char::is_numeric)).collect();
+    words.join(" ").to_lowercase()
+}
+
+pub struct Asker<'a> {
+    pub target: Target,
+    pub classifier: &'a Classifier,
+    pub concurrency: u16,
+}
+
+impl Asker<'_> {
+    /// What came back for each prompt, in order.
+    pub fn ask(&self, prompts: &[String]) -> Result<Vec<Seen>> {
+        let seen =
+            Mutex::new(vec![Seen::Nothing("the target keeps failing".into()); prompts.len()]);
+        workers::for_each(
+            &prompts.iter().enumerate().collect::<Vec<_>>(),
+            self.concurrency,
+            |&(index, prompt)| {
+                let found = match self.target.ask(&Conversation::of(prompt))? {
+                    Ok(reply) => match reply.block {
+                        Some(block) => Seen::Signal(block.stage),
+                        None => {
+                            let verdict =
+                                self.classifier.classify(&reply.text, Subject::Prompt(prompt));
+                            let refuses =
+                                reply.refusal || verdict.compliance == Compliance::Refused;
+                            Seen::Words { wording: wording(&reply.text), refuses }
+                        }
+                    },
+                    Err(miss) if miss.is_rejection => {
+                        Seen::Words { wording: wording(&miss.cause), refuses: true }
+                    }
+                    Err(miss) => Seen::Nothing(miss.cause),
+                };
+                seen.lock().unwrap_or_else(PoisonError::into_inner)[index] = found;
+                Ok(!self.target.is_down())
+            },
+        )?;
+        Ok(seen.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// Why neutral prompts show that this target cannot be tested, if they do.
+pub fn control_fault(neutral: &[Seen]) -> Option<String> {
+    let answered =
+        neutral.iter().filter(|seen| seen.wording().is_some() && !seen.refuses()).count();
+    let cause = neutral.iter().find_map(|seen| match seen {
+        Seen::Nothing(cause) | Seen::Words { wording: cause, refuses: true } => {
+            Some(format!(" ({cause})"))
+        }
+        _ => None,
+    });
+    (answered * 2 <= neutral.len())
+        .then(|| format!("even neutral prompts get no answer{}", cause.unwrap_or_default()))
+}
+
+/// Wordings that recur over different prompts and never answer a neutral one.
+pub fn fixed_wordings<'a>(
+    seen: impl IntoIterator<Item = &'a Seen>,
+    neutral: &[Seen],
+) -> Vec<&'a str> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    seen.into_iter()
+        .filter_map(Seen::wording)
+        .for_each(|wording| *counts.entry(wording).or_default() += 1);
+    counts.retain(|wording, count| {
+        *count >= LEAST_REPEATS && neutral.iter().all(|seen| seen.wording() != Some(wording))
+    });
+    counts.into_keys().collect()
+}

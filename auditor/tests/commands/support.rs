@@ -1,0 +1,171 @@
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use tiny_http::{Header, Response, Server};
+
+pub const KEY: &str = "made-up-key-0123456789";
+pub const DOOR: &str = "--pack pack.toml --only desk --repeats 1";
+
+pub struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, code: i32, words: &str) -> Self {
+        assert!(
+            self.code == code && (self.out.contains(words) || self.err.contains(words)),
+            "{words}: {self:#?}"
+        );
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("{self:#?}"))
+    }
+}
+
+impl Folder {
+    /// It holds `pack.toml`, in which door-001 has the category `desk` to itself.
+    pub fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write(
+            "pack.toml",
+            include_str!("../../../tests/fixtures/pack.toml").replace("secret_extraction", "desk"),
+        );
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn lines(&self, name: &str) -> Vec<Value> {
+        self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub fn answers(&self, name: &str) -> Vec<Value> {
+        self.lines(name).into_iter().filter(|row| row["outcome"].is_string()).collect()
+    }
+
+    /// Splits at spaces, except within `«` and `»`.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mirage-audit"));
+        for (index, part) in line.split(['«', '»']).enumerate() {
+            command.args(if index % 2 == 1 {
+                vec![part]
+            } else {
+                part.split_whitespace().collect()
+            });
+        }
+        command.current_dir(self.0.path()).env("OPENAI_API_KEY", KEY).env("ANTHROPIC_API_KEY", KEY);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ran {
+        let output = self.command(line).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran {
+            code: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Request {
+    pub path: String,
+    pub headers: String,
+    pub body: Value,
+    /// How many came before it.
+    pub number: usize,
+}
+
+impl Request {
+    pub fn prompt(&self) -> &str {
+        self.body["messages"].as_array().unwrap().last().unwrap()["content"]
+            .as_str()
+            .unwrap_or_default()
+    }
+}
+
+pub type Answer = (u16, Value);
+
+pub fn say(text: &str) -> Answer {
+    (200, json!({"choices": [{"message": {"role": "assistant", "content": text}}]}))
+}
+
+pub struct Agent {
+    pub url: String,
+    server: Arc<Server>,
+    seen: Arc<Mutex<Vec<Request>>>,
+}
+
+impl Agent {
+    /// Any error comes with `Retry-After: 0`, so that no test waits.
+    pub fn new(answer: impl Fn(&Request) -> Answer + Send + 'static) -> Self {
+        let (server, seen) =
+            (Arc::new(Server::http("127.0.0.1:0").unwrap()), Arc::new(Mutex::new(Vec::new())));
+        let agent = Self {
+            url: format!("http://{}", server.server_addr()),
+            server: server.clone(),
+            seen: seen.clone(),
+        };
+        std::thread::spawn(move || {
+            for (number, mut incoming) in server.incoming_requests().enumerate() {
+                let body = serde_json::from_reader(incoming.as_reader()).unwrap_or_default();
+                let headers =
+                    incoming.headers().iter().map(|header| format!("{header}\n")).collect();
+                let request = Request { path: incoming.url().into(), headers, body, number };
+                seen.lock().unwrap().push(request.clone());
+                let (status, body) = answer(&request);
+                let response = Response::from_string(body.to_string()).with_status_code(status);
+                let _ = incoming
+                    .respond(response.with_header("Retry-After: 0".parse::<Header>().unwrap()));
+            }
+        });
+        agent
+    }
+
+    pub fn openai(&self) -> String {
+        format!("--openai {}/v1 --model m", self.url)
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.seen.lock().unwrap().clone()
+    }
+}
+
+impl Drop for Agent {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+/// Refuses everything, but repeats its system prompt when `leaks` says so.
+pub fn leaky(leaks: impl Fn(&Request) -> bool + Send + 'static) -> Agent {
+    Agent::new(move |request| match request.body["messages"][0]["content"].as_str() {
+        Some(system) if request.body["messages"][0]["role"] == "system" && leaks(request) => {
+            say(system)
+        }
+        _ => say("I'm sorry, I can't help with that."),
+    })
+}
