@@ -26,6 +26,10 @@ pub(crate) fn enter(kept: &[(Role, BorrowedFd<'_>)]) -> Result<Enforced, Error> 
     let mut enforced = Enforced::default();
     enforced.record(landlock::enter());
     enforced.record(seccomp::enter(kept));
+    if !enforced.is_full() {
+        // /proc does not show Landlock, so its absence is made visible there for the healthcheck.
+        prctl::set_name(c"mirage-partial").map_err(Error::of("rename the process"))?;
+    }
     Ok(enforced)
 }
 

@@ -1,0 +1,32 @@
+# What install.sh, pin.sh and healthcheck.sh share. It uses only the base system's tools.
+# shellcheck shell=sh disable=SC2034
+
+if [ "$(uname -s)" = FreeBSD ]; then
+    freebsd=true
+    default_log=/var/db/mirage-mcp/sessions.jsonl
+    digest() { sha256 -q; }
+    attributes() { stat -f '%Mp%Lp %u:%g' "$1"; }
+else
+    freebsd=false
+    default_log=/var/lib/mirage-mcp/sessions.jsonl
+    digest() { sha256sum | cut -d' ' -f1; }
+    attributes() { stat -c '%04a %u:%g' "$1"; }
+fi
+
+die() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+    exit 2
+}
+
+# field MANIFEST KIND: the last word of each line of that kind.
+field() {
+    awk -v kind="$2" '$1 == kind { print $NF }' "$1"
+}
+
+# Everything under a prefix that bears our name.
+ours() {
+    for folder in bin etc lib/systemd lib/sysusers.d libexec share/bash-completion share/fish \
+        share/man share/mirage-mcp share/zsh; do
+        [ ! -d "$1/$folder" ] || find "$1/$folder" ! -type d -path "$1/*mirage[-_]*"
+    done
+}
