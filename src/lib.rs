@@ -10,6 +10,7 @@ mod command;
 mod key;
 mod limits;
 mod mcp;
+mod peer;
 mod settings;
 mod transport;
 
@@ -21,10 +22,10 @@ pub mod banks;
 pub mod capture;
 #[doc(hidden)]
 pub mod classify;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 #[doc(hidden)]
 pub mod input;
-#[doc(hidden)]
-pub mod peer;
 #[doc(hidden)]
 pub mod probe;
 #[doc(hidden)]
@@ -34,8 +35,6 @@ pub mod text;
 pub use command::{command, main};
 #[doc(hidden)]
 pub use key::Key;
-#[doc(hidden)]
-pub use transport::message;
 
 /// Tells the operator something. Unlike `eprintln!`, it survives a closed standard error.
 macro_rules! notice {

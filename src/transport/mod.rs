@@ -1,10 +1,10 @@
 //! Bytes to requests and back, within limits: standard streams, Unix sockets and HTTP.
 
-mod framing;
+pub mod framing;
 mod http;
 pub mod message;
 mod outline;
-mod pool;
+pub mod pool;
 mod rate;
 mod roster;
 mod stream;
