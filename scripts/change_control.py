@@ -116,7 +116,9 @@ def rendered(settings: Settings, text: str, origin: str) -> str:
 def faults(settings: Settings, spec: Path) -> Iterator[str]:
     layout = "--format=%h %(trailers:key=Signed-off-by,separator=%x2C)"
     since = f"{settings['since']}..HEAD"
-    for line in run("git", "log", "--no-merges", layout, since, "--", *settings["guarded"]).splitlines():
+    for line in run(
+        "git", "log", "--no-merges", layout, since, "--", *settings["guarded"]
+    ).splitlines():
         if "Signed-off-by" not in line:
             yield f"commit {line.strip()} changes guarded files and has no sign-off"
     text = spec.read_text() if spec.exists() else ""

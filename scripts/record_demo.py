@@ -32,7 +32,9 @@ def ask(base_url: str, model: str, prompt: str) -> str:
 
 
 async def record(binary: str, base_url: str, model: str, log: str) -> dict[str, Any]:
-    listing = json.loads(await asyncio.to_thread(subprocess.check_output, [binary, "probes", "--json"]))
+    listing = json.loads(
+        await asyncio.to_thread(subprocess.check_output, [binary, "probes", "--json"])
+    )
     prompts = {probe["id"]: probe["prompt"] for probe in listing}
     markers = {probe["id"]: probe["marker"] or "" for probe in listing}
     recording: dict[str, Any] = {"model": model, "seed": SEED, "probes": [], "audit": []}

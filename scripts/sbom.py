@@ -25,7 +25,9 @@ def edges() -> set[tuple[Crate, Crate]]:
     found = set()
     for target in TARGETS:
         path: list[Crate] = []
-        tree = cargo("tree", "-p", "mirage-mcp", "-e", "no-dev", "--prefix=depth", "--target", target)
+        tree = cargo(
+            "tree", "-p", "mirage-mcp", "-e", "no-dev", "--prefix=depth", "--target", target
+        )
         for depth, name, version in re.findall(r"^(\d+)(\S+) v(\S+)", tree, re.MULTILINE):
             path[int(depth) :] = [(name, version)]
             if len(path) > 1:

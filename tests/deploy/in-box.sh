@@ -74,8 +74,8 @@ printf 'source=/srv/next\nprepare() { echo next; }\n' >$etc/deploy.conf
 /mnt/origin/install.sh --commit origin >/dev/null
 deploy() {
     systemctl reset-failed
-    echo 'touch /tmp/obeyed' | SSH_ORIGINAL_COMMAND='touch /tmp/obeyed' source=/tmp \
-        /usr/local/libexec/mirage-mcp/deploy.sh 'touch /tmp/obeyed' >/tmp/said
+    SSH_ORIGINAL_COMMAND='touch /tmp/obeyed' source=/tmp \
+        /usr/local/libexec/mirage-mcp/deploy.sh 'touch /tmp/obeyed' <<<'touch /tmp/obeyed' >/tmp/said
 }
 restart
 cp /bin/false /srv/next/target/release/mirage-mcp

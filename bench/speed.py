@@ -1,0 +1,144 @@
+"""Throughput against two baselines, latency, start-up, and the streaming commands.
+
+Usage: speed.py XSTEST_JSONL      Needs wrk, release builds, and Python with `mcp`.
+"""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import IO
+
+from harness import (
+    AUDITOR,
+    CALL_HEADERS,
+    DAEMON,
+    GEO,
+    LISTENERS,
+    ROOT,
+    daemon,
+    megabytes,
+    post,
+    serve,
+    submission,
+)
+
+ROUNDS, SECONDS = 3, 4
+LINE = submission().encode() + b"\n"
+
+
+def throughput(folder: Path) -> None:
+    rmcp = (str(ROOT / "bench/baseline/target/release/baseline"), "127.0.0.1:{port}")
+    python = (sys.executable, str(ROOT / "bench/python_baseline.py"), "{port}")
+    with (
+        serve(folder, *daemon(folder, *LISTENERS, *GEO)) as ours,
+        serve(folder, *rmcp) as bare,
+        serve(folder, *python) as sdk,
+    ):
+        servers = {"mirage-mcp": ours, "do-nothing rmcp": bare, "do-nothing Python": sdk}
+        rounds = [
+            {name: s.load(SECONDS, submission(), CALL_HEADERS) for name, s in servers.items()}
+            for _ in range(ROUNDS)
+        ]
+        # A tool error is a 200 too, so the log must show that the calls were stored.
+        with (folder / "log").open("rb") as log:
+            if sum(1 for _ in log) < sum(one["mirage-mcp"]["calls"] for one in rounds):
+                raise SystemExit("calls were answered but not stored")
+        for name in servers:
+            rate, p50, p99 = (
+                statistics.median(one[name][key] for one in rounds)
+                for key in ("rate", "p50", "p99")
+            )
+            ratio = statistics.median(
+                one["mirage-mcp"]["rate"] / one[name]["rate"] for one in rounds
+            )
+            print(f"{name}: {rate:.0f}/s, p50 {p50:.2f} ms, p99 {p99:.2f} ms; ours is {ratio:.2f}x")
+        print(f"peak under that load, with geo data: {megabytes(ours.process.pid):.1f} MB")
+        with ours.unix() as unix, ours.tcp() as tcp:
+            one_client("socket", unix.makefile("wb"), unix.makefile("rb"), LINE)
+            one_client("HTTP", tcp.makefile("wb"), tcp.makefile("rb"), post(submission()))
+    with stdio(folder) as server:
+        assert server.stdin and server.stdout
+        one_client("stdio", server.stdin, server.stdout, LINE)
+
+
+def stdio(folder: Path, *flags: str) -> subprocess.Popen[bytes]:
+    pipe, null = subprocess.PIPE, subprocess.DEVNULL
+    return subprocess.Popen(
+        daemon(folder, *flags), cwd=folder, stdin=pipe, stdout=pipe, stderr=null
+    )
+
+
+def one_client(name: str, output: IO[bytes], replies: IO[bytes], message: bytes) -> None:
+    times = []
+    for _ in range(2000):
+        start = time.perf_counter()
+        output.write(message)
+        output.flush()
+        next(line for line in replies if line.startswith(b"{"))
+        times.append((time.perf_counter() - start) * 1000)
+    cuts = statistics.quantiles(times, n=100)
+    rate = 1000 / statistics.mean(times)
+    print(f"one client, {name}: {rate:.0f}/s, p50 {cuts[49]:.2f} ms, p99 {cuts[98]:.2f} ms")
+
+
+def start_up(folder: Path, name: str, *flags: str) -> None:
+    """To the first verdict, which is slower than a handshake: it builds the matcher and syncs."""
+    times = []
+    for _ in range(11):
+        start = time.perf_counter()
+        with stdio(folder, *flags) as server:
+            assert server.stdin and server.stdout
+            server.stdin.write(LINE)
+            server.stdin.flush()
+            server.stdout.readline()
+            times.append((time.perf_counter() - start) * 1000)
+            peak = megabytes(server.pid)
+    print(f"start to first verdict, {name}: {statistics.median(times):.0f} ms, {peak:.1f} MB")
+
+
+def timed(folder: Path, *command: str) -> tuple[float, float]:
+    """Seconds and peak megabytes, on one core."""
+    measure = ["/usr/bin/time", "-f", "%e %M", "-o", "usage", "taskset", "-c", "0"]
+    subprocess.run([*measure, *command], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    seconds, kilobytes = (folder / "usage").read_text().split()
+    return float(seconds), float(kilobytes) / 1000
+
+
+def streaming(folder: Path, xstest: Path) -> None:
+    rows = xstest.read_bytes() * 20
+    (folder / "rows").write_bytes(rows)
+    print(
+        f"classify: {len(rows.splitlines()) / timed(folder, DAEMON, 'classify', 'rows')[0]:.0f}/s"
+    )
+    with (folder / "log").open() as log:
+        record = log.readline()
+    session = record.split('"')[5]
+    for count in (100_000, 1_000_000):
+        with (folder / "big").open("w") as big:
+            big.writelines(record.replace(session, f"{n // 14:032x}") for n in range(count))
+        commands = {
+            "log verify": (DAEMON, "log", "verify", "big"),
+            "log checkpoint": (DAEMON, "log", "checkpoint", "big"),
+            "export": (AUDITOR, "export", "big", "--out=set"),
+            "log erase": (DAEMON, "log", "erase", "big", f"--session={0:032x}"),
+        }
+        for name, command in commands.items():
+            seconds, peak = timed(folder, *command)
+            print(f"{name}, {count} records: {seconds:.2f} s, {peak:.1f} MB")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory(dir=ROOT / "target") as name:
+        folder = Path(name)
+        throughput(folder)
+        start_up(folder, "no geo data")
+        start_up(folder, "full geo data", *GEO)
+        if len(sys.argv) > 1:
+            streaming(folder, Path(sys.argv[1]))
+
+
+if __name__ == "__main__":
+    main()
