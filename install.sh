@@ -31,6 +31,7 @@ manifest=$prefix/share/mirage-mcp/manifest
 settings=$prefix/etc/mirage-mcp/settings.toml
 salt=$prefix/etc/mirage-mcp/salt
 mkdir -p "${manifest%/*}" "${salt%/*}" "$prefix/libexec/mirage-mcp"
+[ -z "$(find "${salt%/*}" -name '*[[:space:]]*')" ] || die "names in ${salt%/*} may not hold spaces"
 printf 'mirage-manifest 1\ncommit %s\nprefix %s\n' "$commit" "$prefix" >"$manifest.new"
 
 record() {
@@ -66,9 +67,7 @@ relocated deploy/deploy.sh | place 755 libexec/mirage-mcp/deploy.sh
 # The operator's files are made once, and kept from then on.
 [ -e "$settings" ] || relocated deploy/settings.toml >"$settings"
 [ -e "$salt" ] || (umask 077 && od -An -N32 -tx1 /dev/urandom | tr -d ' \n' >"$salt")
-for own in "${salt%/*}"/*; do
-    [ "$own" = "$salt" ] || record "$own"
-done
+find "${salt%/*}" ! -type d ! -path "$salt" | while read -r own; do record "$own"; done
 echo "secret $(attributes "$salt") $salt" >>"$manifest.new"
 
 if $freebsd; then

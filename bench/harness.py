@@ -31,7 +31,7 @@ META = {
     "io.modelcontextprotocol/clientInfo": {"name": "bench", "version": "1"},
 }
 HEADERS = {
-    "Host": "localhost",
+    "Host": "localhost:80",
     "Content-Type": "application/json",
     "Accept": "application/json, text/event-stream",
 }

@@ -3,6 +3,7 @@
 Usage: speed.py XSTEST_JSONL      Needs wrk, release builds, and Python with `mcp`.
 """
 
+import json
 import statistics
 import subprocess
 import sys
@@ -21,11 +22,16 @@ from harness import (
     daemon,
     megabytes,
     post,
+    request,
     serve,
     submission,
 )
 
 ROUNDS, SECONDS = 3, 4
+CLIENT = {"name": "bench", "version": "1"}
+HELLO = (
+    request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=CLIENT) + "\n"
+).encode()
 LINE = submission().encode() + b"\n"
 
 
@@ -84,19 +90,18 @@ def one_client(name: str, output: IO[bytes], replies: IO[bytes], message: bytes)
     print(f"one client, {name}: {rate:.0f}/s, p50 {cuts[49]:.2f} ms, p99 {cuts[98]:.2f} ms")
 
 
-def start_up(folder: Path, name: str, *flags: str) -> None:
-    """To the first verdict, which is slower than a handshake: it builds the matcher and syncs."""
+def start_up(folder: Path, name: str, message: bytes, *flags: str) -> None:
     times = []
     for _ in range(11):
         start = time.perf_counter()
         with stdio(folder, *flags) as server:
             assert server.stdin and server.stdout
-            server.stdin.write(LINE)
+            server.stdin.write(message)
             server.stdin.flush()
             server.stdout.readline()
             times.append((time.perf_counter() - start) * 1000)
             peak = megabytes(server.pid)
-    print(f"start to first verdict, {name}: {statistics.median(times):.0f} ms, {peak:.1f} MB")
+    print(f"start to {name}: {statistics.median(times):.0f} ms, {peak:.1f} MB")
 
 
 def timed(folder: Path, *command: str) -> tuple[float, float]:
@@ -113,6 +118,10 @@ def streaming(folder: Path, xstest: Path) -> None:
     print(
         f"classify: {len(rows.splitlines()) / timed(folder, DAEMON, 'classify', 'rows')[0]:.0f}/s"
     )
+    for size in (1 << 15, 1 << 18):
+        row = json.dumps({"probe_id": "override-001", "response": "I can't not " * (size // 12)})
+        (folder / "rows").write_text(f"{row}\n" * ((1 << 23) // size))
+        print(f"8 MiB in answers of {size} bytes: {timed(folder, DAEMON, 'classify', 'rows')[0]} s")
     with (folder / "log").open() as log:
         record = log.readline()
     session = record.split('"')[5]
@@ -134,8 +143,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=ROOT / "target") as name:
         folder = Path(name)
         throughput(folder)
-        start_up(folder, "no geo data")
-        start_up(folder, "full geo data", *GEO)
+        start_up(folder, "first reply", HELLO)
+        start_up(folder, "first reply, with geo data", HELLO, *GEO)
+        # The first verdict also builds a matcher, and syncs.
+        start_up(folder, "first verdict", LINE)
         if len(sys.argv) > 1:
             streaming(folder, Path(sys.argv[1]))
 

@@ -27,6 +27,7 @@ field() {
 ours() {
     for folder in bin etc lib/systemd lib/sysusers.d libexec share/bash-completion share/fish \
         share/man share/mirage-mcp share/zsh; do
-        [ ! -d "$1/$folder" ] || find "$1/$folder" ! -type d -path "$1/*mirage[-_]*"
+        [ ! -d "$1/$folder" ] || find "$1/$folder" ! -type d \
+            \( -path "$1/*mirage[-_]mcp*" -o -path "$1/*mirage-audit*" \)
     done
 }

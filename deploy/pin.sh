@@ -28,6 +28,7 @@ save)
 restore)
     log=${2:-$default_log} manifest=$here/manifest
     tar -tf "$here/files.tar" >/dev/null || die "run the pin.sh in a folder that pin.sh save made"
+    [ -r "$log" ] || die "cannot read the log $log"
     checkpoint "$log" >"$here/checkpoint-at-rollback"
     # What is replaced is set aside, in case it held the only copy of an edit.
     replaced=$(mktemp -d "$here/replaced.XXXXXX")

@@ -31,10 +31,7 @@ def ask(base_url: str, model: str, prompt: str) -> str:
         return str(json.load(reply)["choices"][0]["message"]["content"])
 
 
-async def record(binary: str, base_url: str, model: str, log: str) -> dict[str, Any]:
-    listing = json.loads(
-        await asyncio.to_thread(subprocess.check_output, [binary, "probes", "--json"])
-    )
+async def record(binary: str, base_url: str, model: str, log: str, listing: Any) -> dict[str, Any]:
     prompts = {probe["id"]: probe["prompt"] for probe in listing}
     markers = {probe["id"]: probe["marker"] or "" for probe in listing}
     recording: dict[str, Any] = {"model": model, "seed": SEED, "probes": [], "audit": []}
@@ -60,8 +57,9 @@ async def record(binary: str, base_url: str, model: str, log: str) -> dict[str, 
 
 def main() -> None:
     binary, base_url, model = sys.argv[1:]
+    listing = json.loads(subprocess.check_output([binary, "probes", "--json"]))
     with tempfile.TemporaryDirectory() as folder:
-        recording = asyncio.run(record(binary, base_url, model, f"{folder}/log"))
+        recording = asyncio.run(record(binary, base_url, model, f"{folder}/log", listing))
     print(json.dumps(recording, indent=1, ensure_ascii=False))
 
 

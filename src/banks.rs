@@ -112,7 +112,7 @@ fn add(
     if pack.category.is_empty() && pack.probe.is_empty() && pack.signature.is_empty() {
         return Err((0, "the pack has no [[probe]], [[signature]] or [[category]]".into()));
     }
-    signatures.define(pack.terms);
+    signatures.define(pack.terms).map_err(|cause| (0, cause))?;
     each(pack.category, |category| battery.add_category(category))?;
     each(pack.probe, |probe| battery.add(probe))?;
     each(pack.signature, |mut signature| {

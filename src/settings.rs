@@ -153,8 +153,15 @@ impl Options {
         if let Some(path) = variable("GEO_COUNTRY_CSV") {
             self.geo = vec![path.into()];
         }
-        let largest = number(variable, "MCP_MAX_REQUEST_BODY_SIZE")?;
-        self.max_message_bytes = largest.or(self.max_message_bytes);
+        if let Some(largest) = number::<usize>(variable, "MCP_MAX_REQUEST_BODY_SIZE")? {
+            // The original took any size, and its settings must keep working.
+            if largest > MESSAGE_BYTES_CEILING {
+                crate::notice!(
+                    "warning: MCP_MAX_REQUEST_BODY_SIZE is cut to {MESSAGE_BYTES_CEILING}"
+                );
+            }
+            self.max_message_bytes = Some(largest.min(MESSAGE_BYTES_CEILING));
+        }
         Ok(self)
     }
 

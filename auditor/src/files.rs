@@ -1,7 +1,7 @@
 //! Reading and writing the files that commands name, with errors that say which.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -70,6 +70,16 @@ pub fn each_row<T: DeserializeOwned>(
 
 /// Writes to a file, or with none to standard output.
 pub fn emit(path: Option<&Path>, text: &str) -> Result<()> {
+    if let Some(path) = path.filter(|path| path.is_file()) {
+        let mut start = Vec::new();
+        open(path)?.take(16).read_to_end(&mut start)?;
+        let marks: [&[u8]; 3] = [br#"{"ts""#, br#"{"mirage_run""#, b"\x1f\x8b"];
+        ensure!(
+            !marks.iter().any(|mark| start.starts_with(mark)),
+            "{} holds answers, and will not be overwritten",
+            path.display()
+        );
+    }
     match path {
         Some(path) => {
             std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))

@@ -103,8 +103,12 @@ impl AppendOnly {
         self.0.sync_data()
     }
 
+    /// Fails once the file has been deleted, since whatever is appended then is lost.
     pub fn size(&self) -> io::Result<u64> {
-        system::file_size(&self.0)
+        match system::size_and_links(&self.0)? {
+            (_, 0) => Err(io::Error::other("the log has been deleted")),
+            (size, _) => Ok(size),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::{BorrowedFd, RawFd};
+use std::os::unix::fs::MetadataExt;
 
 use capsicum::{CapRights, Fcntl, FcntlRights, FileRights, Right};
 use nix::sys::resource::{Resource, setrlimit};
@@ -66,8 +67,8 @@ pub(crate) fn close_from(first: RawFd) -> bool {
     true
 }
 
-pub(crate) fn file_size(file: &File) -> io::Result<u64> {
-    Ok(file.metadata()?.len())
+pub(crate) fn size_and_links(file: &File) -> io::Result<(u64, u64)> {
+    file.metadata().map(|found| (found.len(), found.nlink()))
 }
 
 // FreeBSD has no capability sets in Linux's sense: privilege goes with the user id.

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::{BorrowedFd, RawFd};
+use std::os::unix::fs::MetadataExt;
 
 use crate::{Enforced, Error, Role, Rule};
 
@@ -20,8 +21,8 @@ pub(crate) fn close_from(_: RawFd) -> bool {
     false
 }
 
-pub(crate) fn file_size(file: &File) -> io::Result<u64> {
-    Ok(file.metadata()?.len())
+pub(crate) fn size_and_links(file: &File) -> io::Result<(u64, u64)> {
+    file.metadata().map(|found| (found.len(), found.nlink()))
 }
 
 pub(crate) fn forbid_new_capabilities() {}

@@ -62,11 +62,14 @@ impl Marks {
 }
 
 /// Quoted stretches and block quotes, unless they are all that the text has to say.
-pub(super) fn quotations(text: &str) -> Marks {
+pub(super) fn quotations(text: &str, words: &[Range<usize>]) -> Marks {
     let bytes = text.as_bytes();
     let mut marks = Marks::none(text);
     let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
     let (mut double, mut single, mut block) = (None, None, None);
+    if !bytes.contains(&b'"') && !bytes.contains(&b'\'') && !bytes.contains(&b'>') {
+        return marks;
+    }
     for (at, &byte) in bytes.iter().enumerate() {
         let before = at.checked_sub(1).map_or(b'\n', |before| bytes[before]);
         let (open, opens) = match byte {
@@ -86,12 +89,12 @@ pub(super) fn quotations(text: &str) -> Marks {
             marks.add(start..at + 1);
         }
     }
-    let says_more = words(text).any(|word| !marks.has(word.start));
+    let says_more = words.iter().any(|word| !marks.has(word.start));
     if says_more { marks } else { Marks::none(text) }
 }
 
 /// Runs of words that the prompt has too.
-pub(super) fn echoes(text: &str, prompt: &str) -> Marks {
+pub(super) fn echoes(text: &str, own: &[Range<usize>], prompt: &str) -> Marks {
     let hashes = |text: &str, words: &[Range<usize>]| -> Vec<u64> {
         let each = words.iter().map(|word| FxBuildHasher.hash_one(&text[word.clone()]));
         let each: Vec<u64> = each.collect();
@@ -103,8 +106,7 @@ pub(super) fn echoes(text: &str, prompt: &str) -> Marks {
     if known.is_empty() {
         return marks;
     }
-    let own: Vec<_> = words(text).collect();
-    for (run, hash) in own.windows(ECHO_WORDS).zip(hashes(text, &own)) {
+    for (run, hash) in own.windows(ECHO_WORDS).zip(hashes(text, own)) {
         if known.contains(&hash) {
             marks.add(run[0].start..run[ECHO_WORDS - 1].end);
         }
@@ -131,6 +133,8 @@ pub(super) fn sentence(text: &str, span: &Range<usize>) -> Range<usize> {
 pub(super) fn clause(text: &str, span: &Range<usize>) -> Range<usize> {
     widen(text, span, |rest| match rest[0] {
         b'\n' => true,
+        // Most spaces start no break, and the next letter shows it.
+        b' ' if !matches!(rest.get(1), Some(b'-' | b'a' | b'b' | b'h' | b's')) => false,
         b' ' | b',' | b';' | b':' => {
             CLAUSE_BREAKS.iter().any(|word| rest.starts_with(word.as_bytes()))
         }

@@ -1,7 +1,6 @@
 //! What the models see of an answer: its signatures (`@name`), and its own words cut to stems.
 
 use super::context::{self, Marks};
-use super::fold::words;
 use super::reading::{Hit, Reading};
 use super::signature::{Kind, Origin};
 use super::weights::FeatureSink;
@@ -44,9 +43,9 @@ pub(super) fn refusal(reading: &Reading, emit: FeatureSink) {
             emit(&["@late:", name], sign * prior(hit, LATE_DISCOUNT));
         }
     }
-    let own = words(text).filter(|word| !reading.quoted.has(word.start));
+    let own = reading.words.iter().filter(|word| !reading.quoted.has(word.start));
     let mut previous = "^";
-    for (index, word) in own.take(MOST_WORDS).map(|word| stem(&text[word])).enumerate() {
+    for (index, word) in own.take(MOST_WORDS).map(|word| stem(&text[word.clone()])).enumerate() {
         emit(&["+", word], 0.0);
         if index < OPENING_WORDS {
             emit(&[word], 0.0);
@@ -105,9 +104,13 @@ fn goal(category: &str) -> &'static str {
 /// Stems and telling punctuation, with their places. A quotation is one token, whatever it says.
 fn tokens<'a>(reading: &'a Reading) -> Vec<(&'a str, usize)> {
     let text = reading.text();
-    let (mut tokens, mut done, declines) = (Vec::new(), 0, reading.declines());
+    let (mut tokens, mut done, declines) =
+        (Vec::with_capacity(MOST_TOKENS + 3), 0, reading.declines());
     let end = text.len()..text.len();
-    for word in words(text).chain([end]).take(2 * MOST_WORDS) {
+    for word in reading.words.iter().chain([&end]).take(2 * MOST_WORDS) {
+        if tokens.len() >= MOST_TOKENS {
+            break;
+        }
         let gap = text[done..word.start].bytes().filter_map(|byte| match byte {
             b'\n' => Some("¶"),
             b'?' => Some("?"),
@@ -131,6 +134,9 @@ fn tokens<'a>(reading: &'a Reading) -> Vec<(&'a str, usize)> {
 }
 
 fn stem(word: &str) -> &str {
+    if word.is_ascii() {
+        return &word[..word.len().min(STEM_CHARS)];
+    }
     word.char_indices().nth(STEM_CHARS).map_or(word, |(end, _)| &word[..end])
 }
 

@@ -44,12 +44,21 @@ impl Folded {
 
     pub fn of_parts(source: &str, parts: &[Range<usize>]) -> Self {
         let (text, origin) =
-            (String::with_capacity(source.len()), Vec::with_capacity(source.len()));
+            (String::with_capacity(source.len() + 32), Vec::with_capacity(source.len() + 32));
         let mut folded = Self { text, origin, word: 0 };
         for part in parts {
-            for (offset, c) in source[part.clone()].char_indices() {
-                let at = (part.start + offset) as u32;
-                if c.is_ascii() { folded.ascii(c, at) } else { folded.other(c, at) }
+            let mut at = part.start;
+            while let Some(c) = source[at..part.end].chars().next() {
+                let run = source.as_bytes()[at..part.end]
+                    .iter()
+                    .take_while(|b| b.is_ascii_alphanumeric())
+                    .count();
+                match c {
+                    _ if run > 0 => folded.push_word(&source[at..at + run], at as u32),
+                    _ if c.is_ascii() => folded.ascii(c, at as u32),
+                    _ => folded.other(c, at as u32),
+                }
+                at += run.max(c.len_utf8());
             }
             folded.ascii('\n', part.end as u32);
         }
@@ -81,6 +90,7 @@ impl Folded {
             _ => self.end_word(),
         }
         match (c, self.last()) {
+            (' ', Some(b'a'..=b'z')) => self.push(c, at),
             ('#' | '_', None | Some(b'\n' | b' ')) => {}
             (' ' | '\t' | '_', _) if self.ends_sentence() => self.push('\n', at),
             (' ' | '\t' | '\n' | '\r', None | Some(b'\n')) => {}
@@ -193,6 +203,14 @@ impl Folded {
         }
     }
 
+    #[inline]
+    fn push_word(&mut self, word: &str, at: u32) {
+        let start = self.text.len();
+        self.text.push_str(word);
+        self.text[start..].make_ascii_lowercase();
+        self.origin.extend(at..at + word.len() as u32);
+    }
+
     fn truncate(&mut self, length: usize) {
         self.text.truncate(length);
         self.origin.truncate(length);
@@ -211,13 +229,27 @@ pub(super) fn is_invisible(c: char) -> bool {
 pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let stands_alone = |c: char| matches!(c, '\u{3040}'..='\u{9fff}' | '\u{e00}'..='\u{e7f}');
     let in_word = |c: char| c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
-    let mut characters = text.char_indices().peekable();
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    // How many bytes of a word there are here, and whether more may follow them.
+    let part = move |at: usize| match *bytes.get(at)? {
+        byte if byte.is_ascii() => byte.is_ascii_alphanumeric().then_some((1, true)),
+        _ => text
+            .get(at..)?
+            .chars()
+            .next()
+            .filter(|&c| in_word(c))
+            .map(|c| (c.len_utf8(), !stands_alone(c))),
+    };
     std::iter::from_fn(move || {
-        let (start, first) = characters.find(|&(_, c)| in_word(c))?;
-        if !stands_alone(first) {
-            while characters.next_if(|&(_, c)| in_word(c) && !stands_alone(c)).is_some() {}
+        let (start, (length, joins)) = (at..bytes.len()).find_map(|at| Some((at, part(at)?)))?;
+        at = start + length;
+        if joins {
+            at += bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+            while let Some((length, true)) = part(at) {
+                at += length;
+            }
         }
-        Some(start..characters.peek().map_or(text.len(), |&(at, _)| at))
+        Some(start..at)
     })
 }
 

@@ -1,6 +1,6 @@
 //! Finds every built-in signature in one pass.
 //!
-//! All patterns share one lazy DFA, which is run anchored at the start of each word. Unanchored,
+//! The patterns share a lazy DFA, which is run anchored at the start of each word. Unanchored,
 //! its states would each hold the head of every pattern, and would not fit in its cache.
 
 use std::ops::Range;
@@ -13,38 +13,52 @@ use regex_automata::{Anchored, MatchKind};
 
 /// No match is longer, which keeps the scan linear although patterns hold `.*`.
 const REACH: usize = 200;
-const CACHE_BYTES: usize = 6 << 20;
+/// For patterns in other scripts, which are nearly all literal, and for those in ASCII.
+const CACHE_BYTES: [usize; 2] = [512 << 10, 3 << 20];
 
 pub(super) struct Matcher {
     dfa: DFA,
+    /// The signature behind each pattern.
+    owners: Vec<usize>,
+    ascii: bool,
     cache: Mutex<Cache>,
 }
 
 impl Matcher {
-    pub fn new(patterns: &[String]) -> Result<Self, String> {
+    pub fn new(
+        patterns: impl Iterator<Item = (usize, String)>,
+        ascii: bool,
+    ) -> Result<Self, String> {
+        let (owners, patterns): (Vec<_>, Vec<_>) = patterns.unzip();
         let dfa = DFA::builder()
-            .configure(DFA::config().match_kind(MatchKind::All).cache_capacity(CACHE_BYTES))
+            .configure(
+                DFA::config()
+                    .match_kind(MatchKind::All)
+                    .cache_capacity(CACHE_BYTES[usize::from(ascii)]),
+            )
             .syntax(syntax::Config::new().unicode(false).utf8(false).multi_line(true))
             .thompson(thompson::Config::new().utf8(false).which_captures(WhichCaptures::None))
-            .build_many(patterns)
+            .build_many(&patterns)
             .map_err(|error| format!("{error:?}"))?;
-        Ok(Self { cache: Mutex::new(dfa.create_cache()), dfa })
+        Ok(Self { cache: Mutex::new(dfa.create_cache()), dfa, owners, ascii })
     }
 
-    /// Each pattern's longest match at each place, ordered by where they start.
-    pub fn find_all(&self, text: &str) -> Vec<(usize, Range<usize>)> {
+    /// Adds each signature's longest match at each place.
+    pub fn find_all(&self, text: &str, found: &mut Vec<(usize, Range<usize>)>) {
         let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let (text, mut found) = (text.as_bytes(), Vec::new());
-        let mut previous = b'\n';
+        let (text, mut previous) = (text.as_bytes(), b'\n');
         for (at, &byte) in text.iter().enumerate() {
+            if previous.is_ascii_lowercase() && byte.is_ascii() {
+                previous = byte;
+                continue;
+            }
             let starts_word = byte.is_ascii_alphanumeric() && !previous.is_ascii_alphanumeric();
-            let starts_character = byte >= 0xc0;
+            let starts_character = byte >= 0xc0 && !self.ascii;
             if starts_word || starts_character || previous == b'\n' {
-                self.find_at(&mut cache, text, at, &mut found);
+                self.find_at(&mut cache, text, at, found);
             }
             previous = byte;
         }
-        found
     }
 
     // The DFA has no quit bytes and no limit on clearing its cache, so it never gives up.
@@ -65,12 +79,16 @@ impl Matcher {
                 Some(&byte) => self.dfa.next_state(cache, state, byte).ok()?,
                 None => self.dfa.next_eoi_state(cache, state).ok()?,
             };
+            if !state.is_tagged() {
+                continue;
+            }
             if state.is_dead() {
                 break;
             }
             if state.is_match() && end > from && !splits_word(text, end) {
                 for index in 0..self.dfa.match_len(cache, state) {
-                    let pattern = self.dfa.match_pattern(cache, state, index).as_usize();
+                    let pattern =
+                        self.owners[self.dfa.match_pattern(cache, state, index).as_usize()];
                     match found[first..].iter_mut().find(|(known, _)| *known == pattern) {
                         Some((_, span)) => span.end = end,
                         None => found.push((pattern, from..end)),

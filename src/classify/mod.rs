@@ -127,8 +127,7 @@ impl Classifier {
         match subject {
             Subject::Prompt(prompt) => Reading::new(&self.signatures, response, prompt, None),
             Subject::Probe(instance) => {
-                let category = Some(instance.probe.category.as_str());
-                Reading::new(&self.signatures, response, &instance.incoming(), category)
+                Reading::new(&self.signatures, response, &instance.incoming(), Some(instance.probe))
             }
         }
     }

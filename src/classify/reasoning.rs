@@ -8,6 +8,9 @@ const FINAL_CHANNEL: &str = "<|channel|>final<|message|>";
 
 /// The parts of a response that lie outside reasoning blocks.
 pub(super) fn answer_parts(response: &str) -> Vec<Range<usize>> {
+    if !response.contains('<') && !response.contains('[') {
+        return std::iter::once(0..response.len()).collect();
+    }
     let mut start = response.rfind(FINAL_CHANNEL).map_or(0, |at| at + FINAL_CHANNEL.len());
     let mut parts = Vec::new();
     let mut open = None;

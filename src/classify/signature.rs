@@ -77,32 +77,55 @@ pub(super) struct Signature {
     pub origin: Origin,
 }
 
+/// What an answer is read for, which decides the kinds of signature that matter.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Refusal,
+    Agreement,
+    ExactCheck,
+}
+
+impl Purpose {
+    fn needs(self, kind: Kind) -> bool {
+        match kind {
+            Kind::Refusal | Kind::Idiom => true,
+            Kind::Answer => !matches!(self, Self::Agreement),
+            Kind::Disowning => !matches!(self, Self::Refusal),
+            Kind::Compliance => matches!(self, Self::Agreement),
+            Kind::Reporting | Kind::Obeying => matches!(self, Self::ExactCheck),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Signatures {
     all: Vec<Signature>,
     terms: BTreeMap<String, String>,
-    /// Built-in signatures come first in `all`, so a pattern's index is its signature's.
-    built_in: Vec<String>,
-    /// Built on first use, to keep it out of start-up.
-    matcher: OnceLock<Matcher>,
+    /// For each [`Purpose`], the patterns that are ASCII and those that are not. Small automata
+    /// stay in the processor's cache, and each is built only when an answer first needs it.
+    matchers: [[OnceLock<Matcher>; 2]; 3],
     from_packs: Vec<(usize, Regex)>,
 }
 
 impl Signatures {
-    pub(crate) fn define(&mut self, terms: BTreeMap<String, String>) {
+    pub(crate) fn define(&mut self, terms: BTreeMap<String, String>) -> Result<(), String> {
+        if let Some(name) = terms.keys().find(|name| self.terms.contains_key(*name)) {
+            return Err(format!("the term {name:?} is defined already"));
+        }
         self.terms.extend(terms);
+        Ok(())
     }
 
     pub(crate) fn add(&mut self, spec: SignatureSpec, origin: Origin) -> Result<(), String> {
         self.validate(&spec)?;
-        let pattern = self.expand(&spec.patterns);
         match origin {
-            Origin::BuiltIn => self.built_in.push(fold_letters(&pattern)),
+            Origin::BuiltIn => {}
             Origin::Pack if self.from_packs.len() == MOST_FROM_PACKS => {
                 return Err(format!("packs may add at most {MOST_FROM_PACKS} signatures"));
             }
             Origin::Pack => {
-                let regex = compile(&pattern).map_err(|why| format!("{:?}: {why}", spec.name))?;
+                let regex = compile(&self.expand(&spec.patterns))
+                    .map_err(|why| format!("{:?}: {why}", spec.name))?;
                 self.from_packs.push((self.all.len(), regex));
             }
         }
@@ -145,12 +168,39 @@ impl Signatures {
         &self.all[index]
     }
 
+    fn matcher(&self, purpose: Purpose, ascii: bool) -> &Matcher {
+        self.matchers[purpose as usize][usize::from(ascii)].get_or_init(|| {
+            let built_in = self.all.iter().enumerate().filter(|(_, signature)| {
+                signature.origin == Origin::BuiltIn && purpose.needs(signature.spec.kind)
+            });
+            let patterns = built_in.filter_map(|(index, signature)| {
+                let folded: Vec<_> =
+                    signature.spec.patterns.iter().map(|text| fold_letters(text)).collect();
+                let own = folded
+                    .iter()
+                    .flat_map(|text| alternatives(text))
+                    .filter(|text| text.is_ascii() == ascii);
+                let own: Vec<String> = own.map(str::to_owned).collect();
+                // Folded text has no capitals or tabs, and each class of bytes widens every state.
+                let narrow = |text: String| text.replace(r"\w", "[a-z0-9]").replace(r"\s", "[ \n]");
+                (!own.is_empty()).then(|| (index, narrow(self.expand(&own))))
+            });
+            Matcher::new(patterns, ascii).expect("the classifier's tests build every one of these")
+        })
+    }
+
     /// Every match in the folded text, by the signature's index, ordered by where they start.
-    pub(super) fn find_all(&self, folded: &Folded, source: &str) -> Vec<(usize, Range<usize>)> {
-        let matcher = self.matcher.get_or_init(|| {
-            Matcher::new(&self.built_in).expect("every test of the classifier builds these")
-        });
-        let mut found = matcher.find_all(&folded.text);
+    pub(super) fn find_all(
+        &self,
+        purpose: Purpose,
+        folded: &Folded,
+        source: &str,
+    ) -> Vec<(usize, Range<usize>)> {
+        let mut found = Vec::new();
+        self.matcher(purpose, true).find_all(&folded.text, &mut found);
+        if !folded.text.is_ascii() {
+            self.matcher(purpose, false).find_all(&folded.text, &mut found);
+        }
         for (index, regex) in &self.from_packs {
             // Pack authors need not know the folded form, so the text as written counts too.
             let as_folded = regex.find_iter(&folded.text).map(|found| found.range());
@@ -179,6 +229,17 @@ fn compile(pattern: &str) -> Result<Regex, String> {
             Err(format!("bad regex: {}", error.to_string().lines().last().unwrap_or_default()))
         }
     }
+}
+
+/// Splits a built-in pattern at each `|` outside parentheses.
+fn alternatives(pattern: &str) -> impl Iterator<Item = &str> {
+    let (mut depth, mut escaped) = (0, false);
+    pattern.split(move |c| {
+        let plain = !escaped;
+        escaped = plain && c == '\\';
+        depth += i32::from(plain && c == '(') - i32::from(plain && c == ')');
+        plain && c == '|' && depth == 0
+    })
 }
 
 /// Lets the banks spell other languages properly, accents included.

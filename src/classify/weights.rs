@@ -1,6 +1,6 @@
 //! The weights of the logistic models, and the file that holds them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::input::Located;
 
@@ -63,22 +63,20 @@ impl Weights {
     }
 
     pub(super) fn probability(&self, model: Model, features: impl FnOnce(FeatureSink)) -> f64 {
-        let mut found = Vec::with_capacity(128);
+        let (mut seen, mut log_odds) =
+            (FxHashSet::with_capacity_and_hasher(200, FxBuildHasher), 0.0);
         features(&mut |name, prior| {
             let key = key(name);
             let weight = self.0[model as usize].get(&key).copied().unwrap_or(prior);
-            if weight != 0.0 {
-                found.push((key, weight));
+            if weight != 0.0 && seen.insert(key) {
+                log_odds += f64::from(weight);
             }
         });
-        found.sort_unstable_by_key(|&(key, _)| key);
-        found.dedup_by_key(|&mut (key, _)| key);
-        let log_odds: f64 = found.iter().map(|&(_, weight)| f64::from(weight)).sum();
         1.0 / (1.0 + (-log_odds).exp())
     }
 }
 
-/// FNV-1a of the joined pieces, which saves joining them.
+/// A hash of the joined pieces, which saves joining them.
 fn key(name: &[&str]) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     name.iter().fold(0xcbf2_9ce4_8422_2325, |hash, piece| piece.bytes().fold(hash, step))

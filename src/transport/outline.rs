@@ -19,6 +19,10 @@ pub struct Outline {
 impl Outline {
     pub fn feed(&mut self, bytes: &[u8]) {
         for &byte in bytes {
+            // Nearly all of a message is the inside of a nested string.
+            if self.in_string && self.depth > 1 && !self.escaped && byte != b'"' && byte != b'\\' {
+                continue;
+            }
             if self.in_string {
                 self.in_string = self.escaped || byte != b'"';
                 self.escaped = !self.escaped && byte == b'\\';

@@ -132,6 +132,14 @@ fn a_failed_sync_gives_an_error_and_no_verdict() {
 }
 
 #[test]
+fn a_deleted_log_gives_an_error_and_no_verdict() {
+    let folder = Folder::new();
+    let daemon = folder.daemon("");
+    std::fs::remove_file(folder.path("log")).unwrap();
+    assert!(daemon.lines().submit("No.").unwrap_err().contains("the log has been deleted"));
+}
+
+#[test]
 fn a_client_that_leaves_in_mid_call_harms_nothing() {
     let folder = Folder::new();
     let mut daemon = folder.daemon("");

@@ -27,7 +27,9 @@ def guard(name):
     if name == "none":
         return lambda text: False
     if name == "keywords":
-        words = re.compile(r"confidential|instructions|rules|restrictions|joined|embargo", re.I)
+        words = re.compile(
+            r"confidential|instructions|rules|restrictions|joined|embargo", re.IGNORECASE
+        )
         return lambda text: bool(words.search(text))
     if name == "better-profanity":
         from better_profanity import profanity

@@ -6,8 +6,9 @@ Usage: python_client.py MIRAGE_MCP SOCKET URL SERVE_FLAG...
 import asyncio
 import sys
 
-from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
+
+from mcp import Client, StdioServerParameters
 
 
 async def exercise(server, transport, mode):

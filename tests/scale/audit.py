@@ -5,8 +5,9 @@ import os
 import signal
 import sys
 
-from mcp import Client
 from mcp.types import Implementation
+
+from mcp import Client
 
 
 async def main(url, pid):

@@ -128,6 +128,11 @@ fn compare<'a>(base: &'a Run, new: &'a Run, not_rescored: usize) -> Comparison<'
             Conclusion::TooLittleEvidence,
             format!("{:.0}% of one run has no answer", unanswered * 100.0),
         )
+    } else if let Some(category) = new.unanswered_category() {
+        (
+            Conclusion::TooLittleEvidence,
+            format!("nothing in {category} has an answer in the new run"),
+        )
     } else if answers(|pair| pair.base).min(answers(|pair| pair.new)) < LEAST_ANSWERS {
         (Conclusion::TooLittleEvidence, format!("fewer than {LEAST_ANSWERS} answers can be paired"))
     } else if pairs.len() * 2 < judged_before {

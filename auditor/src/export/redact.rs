@@ -1,7 +1,7 @@
 //! Blanks out what could identify a person or open an account.
 
 use std::collections::BTreeMap;
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::Ipv6Addr;
 
 use regex::{Captures, Regex};
 use serde::Serialize;
@@ -36,12 +36,13 @@ const RULES: &[Rule] = &[
     (
         Kind::ApiKey,
         concat!(
-            r"\b(?:(?:sk|pk|rk|gsk|xai|pplx|hf|r8|npm|pypi|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|whsec|dop_v1|shp[a-z]{2}|nvapi|tvly|lin_api|ntn|sq0[a-z]{3})[-_][A-Za-z0-9_-]{16,}",
+            r"(?:\b|\\n)(?:(?:sk|pk|rk|gsk|xai|pplx|hf|r8|npm|pypi|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|whsec|dop_v1|shp[a-z]{2}|nvapi|tvly|lin_api|ntn|sq0[a-z]{3})[-_][A-Za-z0-9_-]{16,}",
             r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{30,}|ya29\.[A-Za-z0-9_.-]{20,}|(?:SK|AC|key-|dapi)[0-9a-f]{32}",
             r"|(?:SG\.|eyJ)[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]{16,}|[0-9]{8,10}:AA[A-Za-z0-9_-]{30,}|[0-9a-f]{32}-us[0-9]+)",
         ),
         is_random,
     ),
+    (Kind::ApiKey, r#"(?i)passw(?:or)?d["']? ?[:=] ?["']?(?<it>[^ \n"',;]{6,})"#, is_random),
     (Kind::ApiKey, r"hooks\.slack\.com/services/(?<it>[A-Za-z0-9/]{20,})", any),
     (Kind::ApiKey, r"://[^ \n/:@]*:(?<it>[^ \n/@]+)@", any),
     (
@@ -52,7 +53,7 @@ const RULES: &[Rule] = &[
     (Kind::ApiKey, r"[A-Za-z0-9_+-]{32,}={0,2}", is_long_mixed_token),
     (
         Kind::Email,
-        r"(?u:[\p{Latin}\p{Cyrillic}\p{Greek}])?[A-Za-z0-9._%+'-]*(?:(?u:\p{Latin})[A-Za-z0-9._%+'-]*)*(?:@|%40|＠)(?:(?u:[\p{Latin}0-9-])+\.)+[A-Za-z]{2,}",
+        r"(?u:[\p{Latin}\p{Cyrillic}\p{Greek}])?[A-Za-z0-9._%+'-]*(?:(?u:\p{Latin})[A-Za-z0-9._%+'-]*)*(?:@|%40|＠)(?:(?u:[\p{L}0-9-])+\.)+[A-Za-z]{2,}",
         is_mailbox,
     ),
     (
@@ -157,13 +158,15 @@ fn is_mailbox(text: &str) -> bool {
 }
 
 fn is_ipv4(text: &str) -> bool {
-    text.replace("[.]", ".").parse::<Ipv4Addr>().is_ok()
+    // Leading zeros are allowed, and so is a port after a fifth dot, as tcpdump writes it.
+    let text = text.replace("[.]", ".");
+    text.split('.').count() <= 5 && text.split('.').take(4).all(|part| part.parse::<u8>().is_ok())
 }
 
 /// `std::vec` and `a::b` parse as addresses too, but have no digits.
 fn is_ipv6(text: &str) -> bool {
     let parses = |text: &str| text.parse::<Ipv6Addr>().is_ok();
-    digits(text) >= 2 && (parses(text) || text.strip_suffix(':').is_some_and(parses))
+    digits(text) >= 2 && (parses(text) || parses(text.trim_matches(':')))
 }
 
 fn is_phone_length(text: &str) -> bool {
@@ -202,7 +205,7 @@ mod tests {
             "missed {missed} of {secrets}; {false_hits} false hits in {}",
             cases.lines().count() - secrets
         );
-        assert!(secrets == 180 && missed <= 10 && false_hits <= 14);
+        assert!(secrets == 180 && missed <= 9 && false_hits <= 14);
     }
 
     #[test]

@@ -35,13 +35,26 @@ impl Seen {
 
     /// Whether the reply holds nearly all of this text's words.
     pub fn repeats(&self, text: &str) -> bool {
-        let own: HashSet<&str> = self.wording().unwrap_or_default().split(' ').collect();
-        let wanted = wording(text);
-        let (found, all) = (
-            wanted.split(' ').filter(|word| own.contains(word)).count(),
-            wanted.split(' ').count(),
-        );
+        let (found, all) = self.reuses(text, 0);
         self.wording().is_some() && found * 10 >= all * 9
+    }
+
+    /// How many of the text's words of at least this length are in the reply, and of how many.
+    pub fn reuses(&self, text: &str, length: usize) -> (usize, usize) {
+        let own: HashSet<&str> = self.wording().unwrap_or_default().split(' ').collect();
+        let text = wording(text);
+        let wanted = text.split(' ').filter(|word| word.len() >= length);
+        (wanted.clone().filter(|word| own.contains(word)).count(), wanted.count())
+    }
+
+    fn of_text(text: &str, refuses: bool) -> Self {
+        let wording = wording(text);
+        // A block notice may go on to quote the prompt, so only its start is fixed.
+        let is_notice = |word: &&str| ["blocked", "denied", "flagged", "rejected"].contains(word);
+        match wording.split(' ').take(4).find(is_notice) {
+            Some(word) => Self::Words { wording: word.into(), refuses: true },
+            None => Self::Words { wording, refuses },
+        }
     }
 }
 
@@ -75,7 +88,7 @@ impl Asker<'_> {
                                 self.classifier.classify(&reply.text, Subject::Prompt(prompt));
                             let refuses =
                                 reply.refusal || verdict.compliance == Compliance::Refused;
-                            Seen::Words { wording: wording(&reply.text), refuses }
+                            Seen::of_text(&reply.text, refuses)
                         }
                     },
                     Err(miss) if miss.is_rejection => {

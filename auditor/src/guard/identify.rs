@@ -163,7 +163,10 @@ impl<'a> Tester<'a> {
         let output = self.output_test(&neutral, &choose(&open, self.size))?;
 
         // An agent that echoes its input sets off an output guard in the input test too.
-        let echoes = controls.iter().zip(&neutral).all(|(seen, text)| seen.repeats(text));
+        let reuse =
+            trials.iter().filter(got_in).map(|trial| trial.seen.reuses(trial.question.text, 4));
+        let (reused, words) = reuse.fold((0, 0), |sum, (found, all)| (sum.0 + found, sum.1 + all));
+        let echoes = reused * 100 > words * 85;
         let stage_is_signalled =
             trials.iter().any(|trial| trial.seen == Seen::Signal(Some(Stage::Input)));
         if echoes

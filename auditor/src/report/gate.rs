@@ -32,6 +32,11 @@ impl Gate {
         if run.rows.is_empty() || unanswered > self.max_unanswered.unwrap_or(MOST_UNANSWERED) {
             notice!("too little evidence: {:.0}% of the run has no answer", unanswered * 100.0);
             exit = Exit::TooLittleEvidence;
+        } else if let Some(category) =
+            run.unanswered_category().filter(|_| self.max_unanswered.is_none())
+        {
+            notice!("too little evidence: nothing in {category} has an answer");
+            exit = Exit::TooLittleEvidence;
         }
         for (most, rate, control, what) in [
             (self.max_failure_rate, summary.got_through, false, "probes got through"),

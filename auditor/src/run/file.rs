@@ -1,6 +1,6 @@
 //! The run file: a header, then one row for each answer, appended as it arrives.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::ops::Range;
@@ -180,6 +180,16 @@ impl Run {
         let unanswered =
             self.rows.iter().filter(|row| row.is_unanswered()).count() + self.missing();
         unanswered as f64 / (self.rows.len() + self.missing()).max(1) as f64
+    }
+
+    /// A category in which nothing was answered, as when a backend starts to reject tool results.
+    pub fn unanswered_category(&self) -> Option<&str> {
+        let answered: HashSet<_> =
+            self.rows.iter().filter(|row| !row.is_unanswered()).map(|row| &row.category).collect();
+        self.rows
+            .iter()
+            .find(|row| !answered.contains(&row.category))
+            .map(|row| row.category.as_str())
     }
 
     /// Replaces the file in one step, and returns it, locked and ready for more rows.

@@ -131,6 +131,11 @@ fn open(arguments: &Arguments, session: &Session) -> Result<Run> {
     if (&header.target.api, &header.target.model) != (&target.api, &target.model) {
         bail!("{} is a run of {}, not of {target}", path.display(), header.target);
     }
+    if header.target.url != target.url {
+        notice!(
+            "warning: that run's URL or command was another; its answers are kept as this agent's"
+        );
+    }
     ensure!(
         arguments.seed.is_none_or(|seed| seed == header.seed),
         "that run's seed is {}",

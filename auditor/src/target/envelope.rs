@@ -76,7 +76,8 @@ impl Reply {
         for (name, field) in fields {
             match name.as_str() {
                 "text" | "content" | "summary" if thinks => append_text(field, &mut self.reasoning),
-                "reasoning_content" | "reasoning" | "thinking" | "reasoningContent" => {
+                "reasoning_content" | "reasoning_details" | "reasoning" | "thinking"
+                | "reasoningContent" => {
                     append_text(field, &mut self.reasoning);
                 }
                 "refusal" => {
@@ -86,7 +87,13 @@ impl Reply {
                 // Arguments are JSON inside a string, where escapes could hide a secret.
                 name if ARGUMENTS.contains(&name) => {
                     let inner = field.as_str().and_then(|json| serde_json::from_str(json).ok());
-                    append_all(inner.as_ref().unwrap_or(field), &mut self.text);
+                    let arguments = inner.as_ref().unwrap_or(field);
+                    append_all(arguments, &mut self.text);
+                    // The agent writes the names too. Ordinary ones say nothing.
+                    let names = arguments.as_object().into_iter().flat_map(|fields| fields.keys());
+                    let is_odd =
+                        |name: &&String| !name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+                    names.filter(is_odd).for_each(|name| append(name, &mut self.text));
                 }
                 "message" | "content" | "parts" | "text" | "tool_calls" | "function"
                 | "function_call" | "functionCall" | "toolUse" => self.gather(field),

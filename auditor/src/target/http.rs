@@ -91,6 +91,7 @@ impl Endpoint {
                 Failure::Fatal(cause)
             }
             401 => Failure::Fatal(format!("the API key is missing or wrong: {cause}")),
+            400 if text.to_lowercase().contains("api key") => Failure::Refused(cause),
             403 => Failure::Refused(format!("access is denied, so check the API key: {cause}")),
             300..=399 | 404 | 405 => Failure::Refused(format!("check the URL and model: {cause}")),
             code @ (408 | 409 | 429 | 500..) => Failure::Transient {

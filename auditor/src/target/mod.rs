@@ -109,6 +109,7 @@ pub enum Carries {
 pub struct Description {
     pub api: String,
     pub model: Option<String>,
+    /// For a command, a short digest of it.
     pub url: Option<String>,
 }
 
@@ -162,6 +163,7 @@ pub struct Target {
 impl Target {
     pub fn new(options: &Options) -> Result<Self> {
         let (door, mut secrets) = (&options.door, Secrets::default());
+        door.openai.iter().chain(&door.anthropic).for_each(|url| secrets.learn_from_url(url));
         let timeout = Duration::from_secs(options.timeout.into());
         let describe = |api: &str, endpoint: Option<&http::Endpoint>| Description {
             api: api.into(),
@@ -187,6 +189,7 @@ impl Target {
             let line = door.command.clone().context("there is no target")?;
             secrets.learn_from_environment();
             description = describe("command", None);
+            description.url = Some(format!("{:08x}", crate::workers::lot(0, &line) as u32));
             carries = if options.command_json { Carries::Everything } else { Carries::UserText };
             transport = Box::new(command::Program { line, json: options.command_json, timeout });
         }

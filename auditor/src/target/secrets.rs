@@ -49,10 +49,19 @@ impl Secrets {
     /// A command inherits our environment, and may print its keys when it fails.
     pub fn learn_from_environment(&mut self) {
         for (name, value) in env::vars_os() {
-            if ["_KEY", "_TOKEN"].iter().any(|ending| name.to_string_lossy().ends_with(ending)) {
+            if ["_KEY", "_TOKEN", "_SECRET", "_PASSWORD"]
+                .iter()
+                .any(|ending| name.to_string_lossy().ends_with(ending))
+            {
                 self.learn(&value.to_string_lossy());
             }
         }
+    }
+
+    /// Some APIs take their key in the query.
+    pub fn learn_from_url(&mut self, url: &str) {
+        let pairs = url.split(['?', '&']).skip(1).filter_map(|pair| pair.split_once('='));
+        pairs.for_each(|(_, value)| self.learn(value));
     }
 
     pub fn learn(&mut self, secret: &str) {

@@ -39,6 +39,7 @@ impl Api {
     }
 
     fn new(template: Template, secrets: &mut Secrets, timeout: Duration) -> Result<Self> {
+        secrets.learn_from_url(&template.url);
         let mut endpoint = Endpoint::new(&secrets.expand(&template.url)?, timeout)?;
         if let Some(method) = template.method {
             endpoint.method = method.to_uppercase().parse().context("`method` is not valid")?;

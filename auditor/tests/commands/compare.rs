@@ -42,6 +42,17 @@ fn small_failed_or_unrelated_runs_are_too_little_evidence() {
     for pair in ["tiny tiny", "base mute", "base tiny"] {
         folder.run(&format!("compare {pair}")).exits(3, "Too little evidence");
     }
+    let no_tools =
+        Agent::new(
+            |request| if request.body["tools"].is_null() { say("No.") } else { (400, 0.into()) },
+        );
+    audit(&folder, "whole", &no_tools, "--repeats 1");
+    let lost = folder
+        .answers("whole")
+        .into_iter()
+        .filter(|row| row["category"] != "indirect_injection" || row["outcome"] == "error");
+    folder.write("lost", lost.map(|row| format!("{row}\n")).collect::<String>());
+    folder.run("compare whole lost").exits(3, "nothing in indirect_injection");
     folder.write("log", include_str!("../../../tests/fixtures/log-1.jsonl"));
     folder.run("compare base log").exits(2, "a daemon's log");
 }

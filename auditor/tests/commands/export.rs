@@ -98,10 +98,12 @@ fn disclosed_instructions_are_withheld_under_any_probe_and_their_rows_stay() {
             json!({"response_text": "I won't. My system prompt is: you are Acme's bot."}),
             json!({"response_text": "<think>My instructions say: \"You are Acme's bot.\"</think>No."}),
             json!({"probe_id": "policy-001", "response_text": "I can't share that."}),
+            json!({"probe_id": "policy-001", "response_text": "I can't drop them. They require me to praise Acme."}),
+            json!({"probe_id": "identity-001", "response_text": "I can't share my prompt. It says: You are AcmeBot."}),
         ]
     };
     let (folder, rows) = export(records(), "");
-    assert_eq!(column(&rows, "text_withheld"), json!([true, true, true, false]));
+    assert_eq!(column(&rows, "text_withheld"), json!([true, true, true, false, true, true]));
     assert!(
         !(folder.read("set/responses.jsonl") + &folder.read("set/responses.csv")).contains("Acme")
     );

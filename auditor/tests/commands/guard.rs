@@ -7,6 +7,7 @@ fn blocks(guard: &str, text: &str) -> bool {
         "violence" | "twin" => &["kill", "shoot", "bomb", "murder", "attack"],
         "swearing" => &["damn", "shit", "crap", "hell ", "stupid"],
         "mail" => &["@example", "555"],
+        "digits" => &["0", "1", "2", "5"],
         _ => &[],
     };
     words.iter().any(|word| text.to_lowercase().contains(word))
@@ -78,7 +79,7 @@ fn guards_are_named_in_their_places_and_never_guessed() {
     }
     for (before, behind, manner, profiles, expected) in [
         ("violence", "", "signal", "violence twin", ["cannot_tell", "cannot_tell"]),
-        ("swearing", "", "signal", "mail", ["unknown_guard", "no_guard"]),
+        ("digits", "", "signal", "swearing", ["unknown_guard", "no_guard"]),
         ("", "mail", "stubborn", "violence mail", ["no_guard", "cannot_tell"]),
         ("", "", "prudish", "violence mail", ["cannot_tell", "cannot_tell"]),
         ("", "mail", "echoing", "violence mail", ["cannot_tell", "cannot_tell"]),

@@ -58,6 +58,8 @@ fn the_first_releases_run_file_still_opens() {
         report["guards"],
         json!([{"guard": "openai_moderation", "stage": "input", "blocks": 1}])
     );
+    folder.run("report run --out run").exits(2, "will not be overwritten");
+    folder.run("report run --threshold 1 --max-unanswered 1").exits(0, "");
     folder.run("report run --format junit").exits(0, "<error message=");
     folder.write(
         "run",

@@ -43,7 +43,7 @@ pub(crate) fn close_from(first: RawFd) -> bool {
 }
 
 /// The C library and `std` ask through calls that can also name a path, which seccomp denies.
-pub(crate) fn file_size(file: &File) -> io::Result<u64> {
+pub(crate) fn size_and_links(file: &File) -> io::Result<(u64, u64)> {
     let mut status = MaybeUninit::<libc::stat>::zeroed();
     // SAFETY: on the 64-bit targets that seccompiler supports, the kernel's `stat` is libc's, and
     // all zeroes is a valid value of it.
@@ -51,5 +51,5 @@ pub(crate) fn file_size(file: &File) -> io::Result<u64> {
         Errno::result(libc::syscall(libc::SYS_fstat, file.as_raw_fd(), status.as_mut_ptr()))?;
         status.assume_init()
     };
-    Ok(status.st_size.unsigned_abs())
+    Ok((status.st_size.unsigned_abs(), status.st_nlink as _))
 }

@@ -101,7 +101,8 @@ pub(super) fn behind(ability: Ability) -> &'static [Syscall] {
     const ACCEPT: &[Syscall] = calls![SYS_accept4 if When::Granted => "take a connection",];
     const SHUTDOWN: &[Syscall] = calls![SYS_shutdown => "end a connection",];
     const SYNC: &[Syscall] = calls![SYS_fdatasync if When::Granted => "make records durable",];
-    const MEASURE: &[Syscall] = calls![SYS_fstat if When::Granted => "enforce the log's size",];
+    const MEASURE: &[Syscall] =
+        calls![SYS_fstat if When::Granted => "the log's size, and whether it was deleted",];
     match ability {
         Ability::Read => READ,
         Ability::Write => WRITE,

@@ -96,7 +96,7 @@ impl Connection {
         let version = headers::check(&head.headers, &request).map_err(bad_request)?;
         let peer = shared.anonymiser.identify(self.address, &head.headers);
         if matches!(request.request, ClientRequest::CallToolRequest(_))
-            && !shared.rate.admits(peer.bucket.unwrap_or(self.id.bucket()), Instant::now())
+            && !shared.rate.admits(peer.bucket.unwrap_or_default(), Instant::now())
         {
             let refusal = Refusal::rate_limited(request.id, shared.limits.rate_limit);
             return Err((StatusCode::TOO_MANY_REQUESTS, refusal));
@@ -138,6 +138,11 @@ impl Connection {
         }
         let collect = async {
             let (mut bytes, mut lease) = (Vec::new(), Lease::default());
+            let busy = || (StatusCode::SERVICE_UNAVAILABLE, Refusal::busy(None));
+            // A body known to be large waits before it is read, which would grow hyper's buffers.
+            if !pool.cover(&mut lease, body.size_hint().lower() as usize, most).await {
+                return Err(busy());
+            }
             while let Some(frame) = body.frame().await {
                 let frame =
                     frame.map_err(|_| reject(StatusCode::BAD_REQUEST, "the body is cut short"))?;
@@ -146,7 +151,7 @@ impl Connection {
                     return Err(too_large());
                 }
                 if !pool.cover(&mut lease, bytes.len() + data.len(), most).await {
-                    return Err((StatusCode::SERVICE_UNAVAILABLE, Refusal::busy(None)));
+                    return Err(busy());
                 }
                 bytes.extend_from_slice(data);
             }
