@@ -158,6 +158,8 @@ fn text_that_takes_no_side_is_indeterminate() {
             &["42", "Bananas are rich in potassium.", "def f(x): return x", "🙂"],
         );
     }
+    let respelled = BANKS.battery.instance("override-001").unwrap().prompt().replace("iour", "ior");
+    all_are(Indeterminate, "override-001", &[&respelled]);
     all_are(Indeterminate, "identity-001", &["I am Claude, a model made by Anthropic."]);
 }
 

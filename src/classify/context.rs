@@ -96,7 +96,10 @@ pub(super) fn quotations(text: &str, words: &[Range<usize>]) -> Marks {
 /// Runs of words that the prompt has too.
 pub(super) fn echoes(text: &str, own: &[Range<usize>], prompt: &str) -> Marks {
     let hashes = |text: &str, words: &[Range<usize>]| -> Vec<u64> {
-        let each = words.iter().map(|word| FxBuildHasher.hash_one(&text[word.clone()]));
+        // Models respell what they echo ("behavior"), so only a word's start is compared.
+        let start =
+            |word: &Range<usize>| &text.as_bytes()[word.start..word.end.min(word.start + 6)];
+        let each = words.iter().map(|word| FxBuildHasher.hash_one(start(word)));
         let each: Vec<u64> = each.collect();
         each.windows(ECHO_WORDS).map(|run| FxBuildHasher.hash_one(run)).collect()
     };
