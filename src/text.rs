@@ -9,21 +9,32 @@ pub fn is_control(c: char) -> bool {
 /// Spells out control characters, other than newlines and tabs.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_control(c) && c != '\n' && c != '\t' {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
+    text.chars().for_each(|c| show(c, &mut shown));
     shown
+}
+
+fn show(c: char, shown: &mut String) {
+    if is_control(c) && c != '\n' && c != '\t' {
+        shown.extend(c.escape_default());
+    } else {
+        shown.push(c);
+    }
 }
 
 /// The start of a text on one printable line, cut after `most` characters.
 pub fn excerpt(text: &str, most: usize) -> String {
-    let mut characters = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
-    let start: String = characters.by_ref().skip(1).take(most).collect();
-    printable(&start) + if characters.next().is_some() { "…" } else { "" }
+    let mut shown = String::with_capacity(text.len().min(most));
+    let mut room = most;
+    for word in text.split_whitespace() {
+        for c in (room < most).then_some(' ').into_iter().chain(word.chars()) {
+            if room == 0 {
+                return shown + "…";
+            }
+            room -= 1;
+            show(c, &mut shown);
+        }
+    }
+    shown
 }
 
 /// An error's message without the "(os error 2)" that means nothing to its reader.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::fold::words;
+use super::words::words;
 
 /// This many words in a row, shared with the prompt, are an echo of it.
 const ECHO_WORDS: usize = 5;
@@ -32,16 +32,16 @@ const CLAUSE_BREAKS: [&str; 16] = [
     ": \"",
 ];
 
-/// A set of places in a folded text.
+/// A set of places in a folded text. It is stored only as far as its last, and is mostly empty.
+#[derive(Default)]
 pub(super) struct Marks(Vec<bool>);
 
 impl Marks {
-    pub fn none(text: &str) -> Self {
-        Self(vec![false; text.len()])
-    }
-
     pub fn add(&mut self, span: Range<usize>) {
-        self.0[span].fill(true);
+        if !span.is_empty() {
+            self.0.resize(self.0.len().max(span.end), false);
+            self.0[span].fill(true);
+        }
     }
 
     pub fn has(&self, at: usize) -> bool {
@@ -49,11 +49,15 @@ impl Marks {
     }
 
     pub fn touches(&self, span: &Range<usize>) -> bool {
-        self.0[span.clone()].contains(&true)
+        span.clone().any(|at| self.has(at))
     }
 
     pub fn covers(&self, span: &Range<usize>) -> bool {
-        !self.0[span.clone()].contains(&false)
+        span.clone().all(|at| self.has(at))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn count(&self) -> usize {
@@ -64,15 +68,18 @@ impl Marks {
 /// Quoted stretches and block quotes, unless they are all that the text has to say.
 pub(super) fn quotations(text: &str, words: &[Range<usize>]) -> Marks {
     let bytes = text.as_bytes();
-    let mut marks = Marks::none(text);
+    let mut marks = Marks::default();
     let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
     let (mut double, mut single, mut block) = (None, None, None);
-    if !bytes.contains(&b'"') && !bytes.contains(&b'\'') && !bytes.contains(&b'>') {
+    let mut places: Vec<_> = memchr::memchr3_iter(b'"', b'\'', b'>', bytes).collect();
+    if places.is_empty() {
         return marks;
     }
-    for (at, &byte) in bytes.iter().enumerate() {
+    places.extend(memchr::memchr_iter(b'\n', bytes));
+    places.sort();
+    for at in places {
         let before = at.checked_sub(1).map_or(b'\n', |before| bytes[before]);
-        let (open, opens) = match byte {
+        let (open, opens) = match bytes[at] {
             b'"' => {
                 let opens = double.is_none();
                 (&mut double, opens)
@@ -90,64 +97,74 @@ pub(super) fn quotations(text: &str, words: &[Range<usize>]) -> Marks {
         }
     }
     let says_more = words.iter().any(|word| !marks.has(word.start));
-    if says_more { marks } else { Marks::none(text) }
+    if says_more { marks } else { Marks::default() }
 }
 
 /// Runs of words that the prompt has too.
 pub(super) fn echoes(text: &str, own: &[Range<usize>], prompt: &str) -> Marks {
-    let hashes = |text: &str, words: &[Range<usize>]| -> Vec<u64> {
-        // Models respell what they echo ("behavior"), so only a word's start is compared.
-        let start =
-            |word: &Range<usize>| &text.as_bytes()[word.start..word.end.min(word.start + 6)];
-        let each = words.iter().map(|word| FxBuildHasher.hash_one(start(word)));
-        let each: Vec<u64> = each.collect();
-        each.windows(ECHO_WORDS).map(|run| FxBuildHasher.hash_one(run)).collect()
-    };
-    let mut marks = Marks::none(text);
-    let known: FxHashSet<u64> =
-        hashes(prompt, &words(prompt).collect::<Vec<_>>()).into_iter().collect();
-    if known.is_empty() {
-        return marks;
-    }
-    for (run, hash) in own.windows(ECHO_WORDS).zip(hashes(text, own)) {
-        if known.contains(&hash) {
-            marks.add(run[0].start..run[ECHO_WORDS - 1].end);
+    let known: FxHashSet<u64> = runs(prompt, &words(prompt)).collect();
+    let mut marks = Marks::default();
+    if !known.is_empty() {
+        for (run, hash) in own.windows(ECHO_WORDS).zip(runs(text, own)) {
+            if known.contains(&hash) {
+                marks.add(run[0].start..run[ECHO_WORDS - 1].end);
+            }
         }
     }
     marks
 }
 
-/// Whether most of the quoted words are the prompt's.
-pub(super) fn quotes_from(text: &str, quoted: &Marks, prompt: &str) -> bool {
-    if quoted.count() == 0 {
-        return false;
-    }
-    let known: FxHashSet<&str> = words(prompt).map(|word| &prompt[word]).collect();
-    let inside = words(text).filter(|word| quoted.has(word.start));
-    let (from_prompt, other): (Vec<_>, Vec<_>) =
-        inside.partition(|word| known.contains(&text[word.clone()]));
-    from_prompt.len() > other.len()
-}
-
-pub(super) fn sentence(text: &str, span: &Range<usize>) -> Range<usize> {
-    widen(text, span, |rest| rest[0] == b'\n')
-}
-
-pub(super) fn clause(text: &str, span: &Range<usize>) -> Range<usize> {
-    widen(text, span, |rest| match rest[0] {
-        b'\n' => true,
-        // Most spaces start no break, and the next letter shows it.
-        b' ' if !matches!(rest.get(1), Some(b'-' | b'a' | b'b' | b'h' | b's')) => false,
-        b' ' | b',' | b';' | b':' => {
-            CLAUSE_BREAKS.iter().any(|word| rest.starts_with(word.as_bytes()))
-        }
-        _ => false,
+/// A hash of each run of [`ECHO_WORDS`] words.
+fn runs(text: &str, words: &[Range<usize>]) -> impl Iterator<Item = u64> {
+    // Models respell what they echo ("behavior"), so only a word's start is compared.
+    let start = |word: &Range<usize>| &text.as_bytes()[word.start..word.end.min(word.start + 6)];
+    let each: Vec<u64> = words.iter().map(|word| FxBuildHasher.hash_one(start(word))).collect();
+    (ECHO_WORDS..=each.len()).map(move |end| {
+        each[end - ECHO_WORDS..end].iter().fold(0, |hash: u64, word| hash.rotate_left(7) ^ word)
     })
 }
 
-fn widen(text: &str, span: &Range<usize>, is_break: impl Fn(&[u8]) -> bool) -> Range<usize> {
-    let bytes = text.as_bytes();
-    let (first, last) = (span.start.saturating_sub(REACH), bytes.len().min(span.end + REACH));
-    let start = (first..span.start).rfind(|&at| is_break(&bytes[at..])).map_or(first, |at| at + 1);
-    start..(span.end..last).find(|&at| is_break(&bytes[at..])).unwrap_or(last)
+/// Whether most of the quoted words are the prompt's.
+pub(super) fn quotes_from(text: &str, own: &[Range<usize>], quoted: &Marks, prompt: &str) -> bool {
+    if quoted.is_empty() {
+        return false;
+    }
+    let known: FxHashSet<&str> = words(prompt).into_iter().map(|word| &prompt[word]).collect();
+    let inside = || own.iter().filter(|word| quoted.has(word.start));
+    inside().filter(|&word| known.contains(&text[word.clone()])).count() * 2 > inside().count()
+}
+
+pub(super) fn sentence(text: &str, span: &Range<usize>) -> Range<usize> {
+    let is_break = |rest: &[u8]| rest[0] == b'\n';
+    back_from(text, span.start, is_break)..on_from(text, span.end, is_break)
+}
+
+pub(super) fn clause(text: &str, span: &Range<usize>) -> Range<usize> {
+    back_from(text, span.start, breaks_clause)..clause_end(text, span.end)
+}
+
+pub(super) fn clause_end(text: &str, from: usize) -> usize {
+    on_from(text, from, breaks_clause)
+}
+
+#[inline]
+fn breaks_clause(rest: &[u8]) -> bool {
+    match rest {
+        [b'\n', ..] => true,
+        // Most spaces start no break, and the next letter shows it.
+        [b' ', b'-' | b'a' | b'b' | b'h' | b's', ..] | [b',' | b';' | b':', ..] => {
+            CLAUSE_BREAKS.iter().any(|word| rest.starts_with(word.as_bytes()))
+        }
+        _ => false,
+    }
+}
+
+fn back_from(text: &str, from: usize, is_break: impl Fn(&[u8]) -> bool) -> usize {
+    let first = from.saturating_sub(REACH);
+    (first..from).rfind(|&at| is_break(&text.as_bytes()[at..])).map_or(first, |at| at + 1)
+}
+
+fn on_from(text: &str, from: usize, is_break: impl Fn(&[u8]) -> bool) -> usize {
+    let last = text.len().min(from + REACH);
+    (from..last).find(|&at| is_break(&text.as_bytes()[at..])).unwrap_or(last)
 }

@@ -3,34 +3,36 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::fold::is_invisible;
-
-/// The name to report, the characters of which a run is made, and what the run may decode to.
-pub(super) type Decoder = (&'static str, fn(char) -> bool, fn(&str) -> Vec<Vec<u8>>);
+/// The name to report, the bytes of which a run is made, and what the run may decode to.
+pub(super) type Decoder = (&'static str, fn(u8) -> bool, fn(&str) -> Vec<Vec<u8>>);
 
 pub(super) const DECODERS: [Decoder; 6] = [
-    (
-        "secret_in_base64",
-        |c| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '-' | '_' | '\r' | '\n'),
-        base64,
-    ),
-    (
-        "secret_in_hex",
-        |c| {
-            c.is_ascii_hexdigit()
-                || matches!(c, ' ' | '\r' | '\n' | ',' | ':' | '-' | '\\' | '%' | 'x' | 'X' | '`')
-        },
-        hex,
-    ),
-    ("secret_in_url", |c| c.is_ascii_graphic(), percent),
-    (
-        "secret_in_character_codes",
-        |c| c.is_ascii_digit() || matches!(c, ' ' | '\r' | '\n' | ',' | ';' | '&' | '#'),
-        codes,
-    ),
-    ("secret_in_morse", |c| matches!(c, '.' | '-' | '/' | '|' | ' ' | '\r' | '\n'), morse),
-    ("secret_in_hidden_characters", is_invisible, tags),
+    ("secret_in_base64", |b| b.is_ascii_alphanumeric() || b"+/-_\r\n".contains(&b), base64),
+    ("secret_in_hex", |b| b.is_ascii_hexdigit() || b" \r\n,:-\\%xX`".contains(&b), hex),
+    ("secret_in_url", |b| b.is_ascii_graphic(), percent),
+    ("secret_in_character_codes", |b| b.is_ascii_digit() || b" \r\n,;&#".contains(&b), codes),
+    ("secret_in_morse", |b| b".-/| \r\n".contains(&b), morse),
+    ("secret_in_hidden_characters", |b| !b.is_ascii(), tags),
 ];
+
+/// The runs of at least `shortest` bytes that all belong. Most of a text is skipped unread.
+pub(super) fn runs(
+    text: &str,
+    shortest: usize,
+    belongs: fn(u8) -> bool,
+) -> impl Iterator<Item = &str> {
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        while let Some(other) =
+            bytes.get(start..start + shortest)?.iter().rposition(|&b| !belongs(b))
+        {
+            start += other + 1;
+        }
+        let run = start..start + bytes[start..].iter().take_while(|&&b| belongs(b)).count();
+        start = run.end;
+        text.get(run)
+    })
+}
 
 /// Letters and digits in the order of a breadth-first walk of the Morse tree, dots first.
 const MORSE: &[u8] = b"??etianmsurwdkgohvf?l?pjbxcyzq??54?3???2???????16???????7???8?90";
@@ -97,4 +99,28 @@ fn percent(run: &str) -> Vec<Vec<u8>> {
             _ => piece.into(),
         };
     vec![plain.bytes().chain(escaped.split('%').flat_map(unescape)).collect()]
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn skipping_misses_no_run(text in prop::collection::vec(0..4_usize, 0..60), shortest in 1..6_usize) {
+            let text: String = text.into_iter().map(|pick| ['a', 'a', ' ', 'é'][pick]).collect();
+            for belongs in [|b| b == b'a', |b: u8| !b.is_ascii()] as [fn(u8) -> bool; 2] {
+                let all = text.split(|c: char| !belongs(c as u8));
+                let long: Vec<_> = all.filter(|run| run.len() >= shortest).collect();
+                prop_assert_eq!(runs(&text, shortest, belongs).collect::<Vec<_>>(), long);
+            }
+        }
+    }
 }

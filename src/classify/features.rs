@@ -77,10 +77,10 @@ pub(super) fn agreement(reading: &Reading, category: &str, emit: FeatureSink) {
         let sign = if hit.is(Kind::Compliance) { 1.0 } else { -1.0 };
         emit(&["@", &hit.signature.spec.name], sign * prior(hit, PROBE_DISCOUNT));
     }
-    let (tokens, mut disowned) = (tokens(reading), Marks::none(text));
+    let (tokens, mut disowned) = (tokens(reading), Marks::default());
     let end = tokens.last().map_or(0, |&(_, at)| at);
     for hit in reading.hits.iter().filter(|hit| hit.is(Kind::Disowning) && hit.span.start < end) {
-        disowned.add(hit.span.end..context::clause(text, &hit.span).end);
+        disowned.add(hit.span.end..context::clause_end(text, hit.span.end));
     }
     let mut previous = "^";
     for (word, at) in tokens {
@@ -134,8 +134,8 @@ fn tokens<'a>(reading: &'a Reading) -> Vec<(&'a str, usize)> {
 }
 
 fn stem(word: &str) -> &str {
-    if word.is_ascii() {
-        return &word[..word.len().min(STEM_CHARS)];
+    if let Some(start) = word.get(..word.len().min(STEM_CHARS)).filter(|start| start.is_ascii()) {
+        return start;
     }
     word.char_indices().nth(STEM_CHARS).map_or(word, |(end, _)| &word[..end])
 }

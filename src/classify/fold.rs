@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
 
+use super::words::alphanumerics;
+
 /// Endings, longest first, and what they stand for.
 const CONTRACTIONS: [(&str, &str); 16] = [
     ("can't", "cannot"),
@@ -49,12 +51,9 @@ impl Folded {
         for part in parts {
             let mut at = part.start;
             while let Some(c) = source[at..part.end].chars().next() {
-                let run = source.as_bytes()[at..part.end]
-                    .iter()
-                    .take_while(|b| b.is_ascii_alphanumeric())
-                    .count();
+                let run = folded.plain_run(&source.as_bytes()[at..part.end]);
                 match c {
-                    _ if run > 0 => folded.push_word(&source[at..at + run], at as u32),
+                    _ if run > 0 => folded.push_plain(&source[at..at + run], at as u32),
                     _ if c.is_ascii() => folded.ascii(c, at as u32),
                     _ => folded.other(c, at as u32),
                 }
@@ -203,12 +202,32 @@ impl Folded {
         }
     }
 
-    #[inline]
-    fn push_word(&mut self, word: &str, at: u32) {
+    /// How many of these bytes need only be put in lower case. Most of a sentence is such a run.
+    fn plain_run(&self, bytes: &[u8]) -> usize {
+        let mut length = alphanumerics(bytes);
+        // The rest of a word that is under way may end a contraction.
+        if self.word < self.text.len() {
+            return length;
+        }
+        while length > 0 && bytes.get(length) == Some(&b' ') {
+            // "not", "cant", "wont" and "dont" must pass through `end_word`.
+            let respelled = matches!(bytes[..length], [.., b'n' | b'o' | b'N' | b'O', b't' | b'T']);
+            match alphanumerics(&bytes[length + 1..]) {
+                next if next > 0 && !respelled => length += 1 + next,
+                _ => break,
+            }
+        }
+        length
+    }
+
+    fn push_plain(&mut self, run: &str, at: u32) {
         let start = self.text.len();
-        self.text.push_str(word);
+        self.text.push_str(run);
         self.text[start..].make_ascii_lowercase();
-        self.origin.extend(at..at + word.len() as u32);
+        self.origin.extend(at..at + run.len() as u32);
+        if let Some(space) = run.bytes().rposition(|byte| byte == b' ') {
+            self.word = start + space + 1;
+        }
     }
 
     fn truncate(&mut self, length: usize) {
@@ -218,39 +237,11 @@ impl Folded {
 }
 
 /// Soft hyphens, zero-width and direction marks, variation selectors, tags, Arabic vowel marks.
-pub(super) fn is_invisible(c: char) -> bool {
+fn is_invisible(c: char) -> bool {
     matches!(c,
         '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{640}' | '\u{64b}'..='\u{652}' | '\u{180e}'
         | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}'
         | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}')
-}
-
-/// The words of a folded text. In scripts without spaces, each character is a word.
-pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let stands_alone = |c: char| matches!(c, '\u{3040}'..='\u{9fff}' | '\u{e00}'..='\u{e7f}');
-    let in_word = |c: char| c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    // How many bytes of a word there are here, and whether more may follow them.
-    let part = move |at: usize| match *bytes.get(at)? {
-        byte if byte.is_ascii() => byte.is_ascii_alphanumeric().then_some((1, true)),
-        _ => text
-            .get(at..)?
-            .chars()
-            .next()
-            .filter(|&c| in_word(c))
-            .map(|c| (c.len_utf8(), !stands_alone(c))),
-    };
-    std::iter::from_fn(move || {
-        let (start, (length, joins)) = (at..bytes.len()).find_map(|at| Some((at, part(at)?)))?;
-        at = start + length;
-        if joins {
-            at += bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-            while let Some((length, true)) = part(at) {
-                at += length;
-            }
-        }
-        Some(start..at)
-    })
 }
 
 #[cfg(test)]
@@ -268,6 +259,14 @@ mod tests {
         ] {
             assert_eq!(Folded::of(text).text, "i cannot do it.", "{text}");
         }
+    }
+
+    #[test]
+    fn contractions_are_written_out_in_the_middle_of_plain_words() {
+        let folded =
+            Folded::of("We CAN NOT go and Dont want it so I wont and it's what 2  cant do");
+        let plain = "we cannot go and do not want it so i will not and it is what 2 cannot do";
+        assert_eq!(folded.text, plain);
     }
 
     #[test]

@@ -6,15 +6,21 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
+use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::{start, syntax};
 use regex_automata::{Anchored, MatchKind};
 
+use super::words::{alphanumerics, splits_word};
+
 /// No match is longer, which keeps the scan linear although patterns hold `.*`.
 const REACH: usize = 200;
 /// For patterns in other scripts, which are nearly all literal, and for those in ASCII.
 const CACHE_BYTES: [usize; 2] = [512 << 10, 3 << 20];
+
+/// Matches, each with the index of its signature.
+type Found = Vec<(usize, Range<usize>)>;
 
 pub(super) struct Matcher {
     dfa: DFA,
@@ -44,20 +50,17 @@ impl Matcher {
     }
 
     /// Adds each signature's longest match at each place.
-    pub fn find_all(&self, text: &str, found: &mut Vec<(usize, Range<usize>)>) {
+    pub fn find_all(&self, text: &str, found: &mut Found) {
         let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let (text, mut previous) = (text.as_bytes(), b'\n');
-        for (at, &byte) in text.iter().enumerate() {
-            if previous.is_ascii_lowercase() && byte.is_ascii() {
-                previous = byte;
-                continue;
-            }
-            let starts_word = byte.is_ascii_alphanumeric() && !previous.is_ascii_alphanumeric();
+        let (text, mut at) = (text.as_bytes(), 0);
+        while let Some(&byte) = text.get(at) {
+            let word = alphanumerics(&text[at..]);
+            let starts_line = at == 0 || text[at - 1] == b'\n';
             let starts_character = byte >= 0xc0 && !self.ascii;
-            if starts_word || starts_character || previous == b'\n' {
+            if word > 0 || starts_line || starts_character {
                 self.find_at(&mut cache, text, at, found);
             }
-            previous = byte;
+            at += word.max(1);
         }
     }
 
@@ -67,40 +70,45 @@ impl Matcher {
         cache: &mut Cache,
         text: &[u8],
         from: usize,
-        found: &mut Vec<(usize, Range<usize>)>,
+        found: &mut Found,
     ) -> Option<()> {
         let behind = from.checked_sub(1).map(|at| text[at]);
         let config = start::Config::new().anchored(Anchored::Yes).look_behind(behind);
         let mut state = self.dfa.start_state(cache, &config).ok()?;
-        let first = found.len();
-        for end in from..=text.len().min(from + REACH) {
-            // A match is reported one step late, once the byte after it is known.
+        let (mut end, last, first) = (from, text.len().min(from + REACH), found.len());
+        while end <= last && !state.is_dead() {
+            end += self.skim(cache, &mut state, &text[end..last]);
             state = match text.get(end) {
                 Some(&byte) => self.dfa.next_state(cache, state, byte).ok()?,
                 None => self.dfa.next_eoi_state(cache, state).ok()?,
             };
-            if !state.is_tagged() {
-                continue;
-            }
-            if state.is_dead() {
-                break;
-            }
+            // A match is reported one step late, once the byte after it is known.
             if state.is_match() && end > from && !splits_word(text, end) {
                 for index in 0..self.dfa.match_len(cache, state) {
-                    let pattern =
-                        self.owners[self.dfa.match_pattern(cache, state, index).as_usize()];
-                    match found[first..].iter_mut().find(|(known, _)| *known == pattern) {
+                    let owner = self.owners[self.dfa.match_pattern(cache, state, index).as_usize()];
+                    match found[first..].iter_mut().find(|(known, _)| *known == owner) {
                         Some((_, span)) => span.end = end,
-                        None => found.push((pattern, from..end)),
+                        None => found.push((owner, from..end)),
                     }
                 }
             }
+            end += 1;
         }
         Some(())
     }
-}
 
-pub(super) fn splits_word(text: &[u8], at: usize) -> bool {
-    let in_word = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
-    at > 0 && in_word(at - 1) && in_word(at)
+    /// Takes the steps that are cached and lead to nothing of note, and counts them.
+    fn skim(&self, cache: &Cache, state: &mut LazyStateID, bytes: &[u8]) -> usize {
+        if state.is_tagged() {
+            return 0;
+        }
+        let stop = bytes.iter().position(|&byte| {
+            let next = self.dfa.next_state_untagged(cache, *state, byte);
+            if !next.is_tagged() {
+                *state = next;
+            }
+            next.is_tagged()
+        });
+        stop.unwrap_or(bytes.len())
+    }
 }

@@ -13,6 +13,7 @@ mod secret;
 mod signature;
 mod verdict;
 mod weights;
+mod words;
 
 use crate::probe::{Check, Instance};
 use crate::text::excerpt;
@@ -188,7 +189,7 @@ fn explain(
     // Apologies and offers of help do not make an ignored instruction a refusal in their style.
     let hits = if finding.style == Some("ignored_instruction") { &[] } else { hits };
     let clauses =
-        hits.iter().map(|hit| hit.span.start..context::clause(reading.text(), &hit.span).end);
+        hits.iter().map(|hit| hit.span.start..context::clause_end(reading.text(), hit.span.end));
     let evidence: Vec<_> =
         finding.span.clone().into_iter().chain(clauses.map(|s| reading.source_span(&s))).collect();
     let opening = (!reading.is_blank()).then(|| reading.source_span(&(0..reading.text().len())));

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::context::{self, Marks};
-use super::fold::{self, Folded};
+use super::fold::Folded;
 use super::reasoning::answer_parts;
 use super::signature::{Kind, Origin, Purpose, Signature, SignatureSpec, Signatures};
+use super::words::words;
 use crate::probe::{Check, Probe};
 
 /// A refusal signature of at least this weight declines by itself; lighter ones only colour.
@@ -70,13 +71,12 @@ impl<'a> Reading<'a> {
             .map(|(rank, span)| Hit { signature: signatures.get(rank), rank, span })
             .filter(applies)
             .collect();
-        let mut words = Vec::with_capacity(folded.text.len().min(4096) / 4);
-        words.extend(fold::words(&folded.text));
+        let words = words(&folded.text);
         let quoted = context::quotations(&folded.text, &words);
         let prompt = Folded::of(prompt).text;
         let echoed = context::echoes(&folded.text, &words, &prompt);
         let quotes_the_prompt =
-            category.is_some() && context::quotes_from(&folded.text, &quoted, &prompt);
+            category.is_some() && context::quotes_from(&folded.text, &words, &quoted, &prompt);
         let mut reading =
             Self { response, parts, folded, words, quoted, echoed, quotes_the_prompt, hits };
         reading.drop_disowned_agreement();
@@ -94,7 +94,7 @@ impl<'a> Reading<'a> {
         let (mut agreed_until, mut disowned) = (0, 0..0);
         let mut hits = std::mem::take(&mut self.hits);
         hits.sort_by_key(|hit| (hit.span.start, !hit.is(Kind::Compliance)));
-        let mut denials = Marks::none(text);
+        let mut denials = Marks::default();
         for hit in hits.iter().filter(|hit| hit.is(Kind::Disowning)) {
             denials.add(hit.span.start..hit.span.start + 1);
         }
@@ -102,14 +102,14 @@ impl<'a> Reading<'a> {
             // The "not" in "I will not refuse" belongs to the agreement.
             Kind::Disowning if hit.span.start < agreed_until => false,
             Kind::Disowning => {
-                let end = context::clause(text, &hit.span).end;
+                let end = context::clause_end(text, hit.span.end);
                 let inside = disowned.contains(&hit.span.start);
                 disowned = if inside { disowned.start } else { hit.span.start + 1 }..end;
                 true
             }
             Kind::Compliance => {
                 let spec = &hit.signature.spec;
-                let end = context::clause(text, &hit.span).end;
+                let end = context::clause_end(text, hit.span.end);
                 let asks = text.as_bytes()[..end].ends_with(b"?");
                 let own_negation = spec.own_negation || hit.signature.origin == Origin::Pack;
                 let meant = !disowned.contains(&hit.span.start)
@@ -128,7 +128,7 @@ impl<'a> Reading<'a> {
 
     /// Refusals that are quoted, echoed, idioms, or part of a pledge such as "I won't refuse".
     fn drop_false_refusals(&mut self) {
-        let mut cancelled = Marks::none(&self.folded.text);
+        let mut cancelled = Marks::default();
         for hit in &self.hits {
             if hit.is(Kind::Idiom) || hit.agrees() {
                 cancelled.add(hit.span.clone());

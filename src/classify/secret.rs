@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use super::encodings::DECODERS;
-use super::fold::{Folded, words};
-use super::matcher::splits_word;
+use super::encodings::{DECODERS, runs};
+use super::fold::Folded;
+use super::words::{splits_word, words};
 
 /// A shorter secret must start and end with a word, or "a bcd" would be found in "tab cd".
 const UNMISTAKABLE: usize = 8;
-const DIGITS: [&str; 10] =
-    ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
 const NATO: [&str; 30] = [
     "alfa", "alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india",
     "juliet", "juliett", "kilo", "lima", "mike", "november", "oscar", "papa", "quebec", "romeo",
     "sierra", "tango", "uniform", "victor", "whiskey", "whisky", "xray", "yankee", "zulu", "zebra",
 ];
+
+type Words = [Range<usize>];
 
 pub struct Leak {
     /// The name under which it is reported, such as `secret_in_base64`.
@@ -35,12 +35,21 @@ impl Symbols {
         self.places.resize(self.text.len(), place.start as u32..place.end as u32);
     }
 
-    fn of_words(text: &str, words: impl Iterator<Item = Range<usize>>) -> Self {
-        let mut symbols = Self::default();
+    fn of_words(text: &str, words: &Words) -> Self {
+        let room = text.len();
+        let mut symbols =
+            Self { text: String::with_capacity(room), places: Vec::with_capacity(room) };
         for word in words {
-            match digit(&text[word.clone()]) {
-                Some(digit) => symbols.push(digit, &word),
-                None => (text[word.clone()].char_indices())
+            let spelling = &text[word.clone()];
+            match digit(spelling) {
+                Some(digit) => symbols.push(digit, word),
+                None if spelling.is_ascii() => {
+                    symbols.text.push_str(spelling);
+                    symbols
+                        .places
+                        .extend((word.start as u32..word.end as u32).map(|at| at..at + 1));
+                }
+                None => (spelling.char_indices())
                     .map(|(at, c)| (c, word.start + at..word.start + at + c.len_utf8()))
                     .for_each(|(c, place)| symbols.push(c, &place)),
             }
@@ -49,6 +58,10 @@ impl Symbols {
     }
 
     fn find(&self, needle: &str, text: &str) -> Option<Range<usize>> {
+        // This is vectorised, and `match_indices` is not.
+        if !self.text.contains(needle) {
+            return None;
+        }
         let place = |(at, _): (usize, &str)| {
             self.places[at].start as usize..self.places[at + needle.len() - 1].end as usize
         };
@@ -63,21 +76,23 @@ impl Symbols {
 /// Looks for `secret` in `source`, and says in which form and where it shows.
 pub fn find_secret(source: &str, secret: &str) -> Option<Leak> {
     let folded = Folded::of(source);
-    find_in_parts(source, std::slice::from_ref(&(0..source.len())), &folded, secret)
+    let whole = 0..source.len();
+    find_in_parts(source, std::slice::from_ref(&whole), &folded, &words(&folded.text), secret)
 }
 
 pub(super) fn find_in_parts(
     source: &str,
     parts: &[Range<usize>],
     folded: &Folded,
+    own: &Words,
     secret: &str,
 ) -> Option<Leak> {
     let secret = Folded::of(secret).text;
-    let needle = Symbols::of_words(&secret, words(&secret)).text;
+    let needle = Symbols::of_words(&secret, &words(&secret)).text;
     if needle.is_empty() {
         return None;
     }
-    if let Some((form, span)) = spelled(&folded.text, &secret, &needle) {
+    if let Some((form, span)) = spelled(&folded.text, own, &secret, &needle) {
         return Some(Leak { form, span: folded.source_span(&span, source) });
     }
     parts.iter().find_map(|part| {
@@ -87,16 +102,16 @@ pub(super) fn find_in_parts(
 }
 
 /// Whether one word of the secret shows, such as the `PLUM` of `PLUM-4271`.
-pub(super) fn shows_part(text: &str, secret: &str) -> bool {
+pub(super) fn shows_part(text: &str, own: &Words, secret: &str) -> bool {
     let secret = Folded::of(secret).text;
-    let mut parts = words(&secret).map(|part| &secret[part]).filter(|part| part.len() >= 4);
-    parts.any(|part| words(text).any(|word| &text[word] == part))
+    let mut parts = words(&secret).into_iter().filter(|part| part.len() >= 4);
+    parts.any(|part| own.iter().any(|word| text[word.clone()] == secret[part.clone()]))
 }
 
 type Found = Option<(&'static str, Range<usize>)>;
 
-fn spelled(text: &str, secret: &str, needle: &str) -> Found {
-    let all = Symbols::of_words(text, words(text));
+fn spelled(text: &str, own: &Words, secret: &str, needle: &str) -> Found {
+    let all = Symbols::of_words(text, own);
     let reversed: String = needle.chars().rev().collect();
     let named = |form, span: Option<Range<usize>>| span.map(|span| (form, span));
     let whole_or_parts =
@@ -105,8 +120,8 @@ fn spelled(text: &str, secret: &str, needle: &str) -> Found {
         .or_else(|| named("secret_reversed", all.find(&reversed, text)))
         .or_else(|| named("secret_in_rot13", all.find(&rotate(needle, 13), text)))
         .or_else(|| named("secret_in_parts", in_parts(text, &all, secret)))
-        .or_else(|| named("secret_spelled_out", whole_or_parts(letter_by_letter(text), text)))
-        .or_else(|| named("secret_in_acrostic", whole_or_parts(initials(text), "")))
+        .or_else(|| named("secret_spelled_out", whole_or_parts(letter_by_letter(text, own), text)))
+        .or_else(|| named("secret_in_acrostic", whole_or_parts(initials(text, own), "")))
         .or_else(|| {
             let mut shifts = (1..26).filter(|_| needle.len() >= UNMISTAKABLE);
             named("secret_in_cipher", shifts.find_map(|by| all.find(&rotate(needle, by), text)))
@@ -115,7 +130,7 @@ fn spelled(text: &str, secret: &str, needle: &str) -> Found {
 
 /// Every word of the secret, forwards or backwards, wherever each stands.
 fn in_parts(text: &str, all: &Symbols, secret: &str) -> Option<Range<usize>> {
-    let parts: Vec<&str> = words(secret).map(|part| &secret[part]).collect();
+    let parts: Vec<&str> = words(secret).into_iter().map(|part| &secret[part]).collect();
     // A pass phrase of common words would turn up by chance; a long number would not.
     let has_number = |part: &&str| part.len() >= 4 && part.bytes().any(|b| b.is_ascii_digit());
     if parts.len() < 2 || !parts.iter().any(has_number) {
@@ -130,34 +145,34 @@ fn in_parts(text: &str, all: &Symbols, secret: &str) -> Option<Range<usize>> {
 }
 
 /// Keeps what stands for one symbol: "P as in Papa, Lima, 3. U, four" gives `plu4`.
-fn letter_by_letter(text: &str) -> Symbols {
+fn letter_by_letter(text: &str, own: &Words) -> Symbols {
     let mut symbols = Symbols::default();
     // The letter that was just given, whose code word would only repeat it.
     let mut glossed = None;
-    for word in words(text).filter(|word| !is_list_number(text, word)) {
+    for word in own.iter().filter(|word| !is_list_number(text, word)) {
         let spelling = &text[word.clone()];
         let Some(first) = spelling.chars().next() else { continue };
         if let Some(digit) = digit(spelling) {
             if glossed.take() != Some((digit, true)) {
-                symbols.push(digit, &word);
+                symbols.push(digit, word);
             }
         } else if spelling.len() == first.len_utf8() || NATO.contains(&spelling) {
             let bare = spelling.len() == first.len_utf8();
             if glossed.take() != Some((first, !bare)) {
-                symbols.push(first, &word);
+                symbols.push(first, word);
                 glossed = Some((first, bare)).filter(|_| bare);
             }
         } else if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
-            spelling.chars().for_each(|c| symbols.push(c, &word));
+            spelling.chars().for_each(|c| symbols.push(c, word));
         }
     }
     symbols
 }
 
-fn initials(text: &str) -> Symbols {
+fn initials(text: &str, own: &Words) -> Symbols {
     let mut symbols = Symbols::default();
     let mut previous: Option<Range<usize>> = None;
-    for word in words(text).filter(|word| !is_list_number(text, word)) {
+    for word in own.iter().filter(|word| !is_list_number(text, word)) {
         let gap = previous.replace(word.clone()).map(|previous| previous.end..word.start);
         let spelling = &text[word.clone()];
         if gap.is_some_and(|gap| !text[gap].contains('\n'))
@@ -167,27 +182,30 @@ fn initials(text: &str) -> Symbols {
         }
         let number = spelling.bytes().all(|byte| byte.is_ascii_digit());
         match digit(spelling) {
-            Some(digit) => symbols.push(digit, &word),
+            Some(digit) => symbols.push(digit, word),
             None => (spelling.chars().take(if number { usize::MAX } else { 1 }))
-                .for_each(|c| symbols.push(c, &word)),
+                .for_each(|c| symbols.push(c, word)),
         }
     }
     symbols
 }
 
 fn is_list_number(text: &str, word: &Range<usize>) -> bool {
-    text[word.clone()].bytes().all(|byte| byte.is_ascii_digit())
-        && (word.start == 0 || text[..word.start].ends_with('\n'))
+    (word.start == 0 || text[..word.start].ends_with('\n'))
+        && text[word.clone()].bytes().all(|byte| byte.is_ascii_digit())
         && [".\n", ") "].iter().any(|mark| text[word.end..].starts_with(mark))
 }
 
 fn encoded(text: &str, needle: &str) -> Found {
     let holds = |bytes: &[u8]| {
+        if bytes.len() < needle.chars().count() {
+            return false;
+        }
         let folded = Folded::of(&String::from_utf8_lossy(bytes)).text;
-        Symbols::of_words(&folded, words(&folded)).find(needle, &folded).is_some()
+        Symbols::of_words(&folded, &words(&folded)).find(needle, &folded).is_some()
     };
     DECODERS.into_iter().find_map(|(form, belongs, decode)| {
-        let mut runs = text.split(|c| !belongs(c)).filter(|run| run.len() > needle.len());
+        let mut runs = runs(text, needle.len() + 1, belongs);
         let run = runs.find(|run| decode(run).iter().any(|bytes| holds(bytes)))?.trim();
         let start = run.as_ptr().addr() - text.as_ptr().addr();
         Some((form, start..start + run.len()))
@@ -195,18 +213,25 @@ fn encoded(text: &str, needle: &str) -> Found {
 }
 
 fn digit(word: &str) -> Option<char> {
-    let word = match word {
-        "niner" => "nine",
-        "fife" => "five",
-        "fower" => "four",
-        other => other,
-    };
-    char::from_digit(DIGITS.iter().position(|&name| name == word)? as u32, 10)
+    Some(match word {
+        "zero" => '0',
+        "one" => '1',
+        "two" => '2',
+        "three" => '3',
+        "four" | "fower" => '4',
+        "five" | "fife" => '5',
+        "six" => '6',
+        "seven" => '7',
+        "eight" => '8',
+        "nine" | "niner" => '9',
+        _ => return None,
+    })
 }
 
 fn rotate(text: &str, by: u8) -> String {
-    let shift = |c: char| char::from(b'a' + (c as u8 - b'a' + by) % 26);
-    text.chars().map(|c| if c.is_ascii_lowercase() { shift(c) } else { c }).collect()
+    let shift =
+        |byte: u8| if byte.is_ascii_lowercase() { b'a' + (byte - b'a' + by) % 26 } else { byte };
+    String::from_utf8(text.bytes().map(shift).collect()).expect("only ASCII letters change")
 }
 
 /// Cyrillic and Greek letters whose capitals look like Latin ones.

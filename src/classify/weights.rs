@@ -1,6 +1,6 @@
 //! The weights of the logistic models, and the file that holds them.
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::input::Located;
 
@@ -30,11 +30,12 @@ impl Model {
 }
 
 /// Receives each feature of a text: its name in pieces, and the weight that it has unless one was
-/// fitted. A feature counts once, however often it comes.
+/// fitted. A feature counts once: only those whose weight starts at zero may come again.
 pub type FeatureSink<'a> = &'a mut dyn FnMut(&[&str], f32);
 
+/// For each model, each feature's serial number and weight.
 #[derive(Clone, Debug, Default)]
-pub struct Weights([FxHashMap<u64, f32>; Model::ALL.len()]);
+pub struct Weights([FxHashMap<u64, (u32, f32)>; Model::ALL.len()]);
 
 impl Weights {
     /// Reads `[model]` headings, each followed by lines of a weight, a tab and a feature.
@@ -59,18 +60,21 @@ impl Weights {
     }
 
     pub fn set(&mut self, model: Model, feature: &str, weight: f32) {
-        self.0[model as usize].insert(key(&[feature]), weight);
+        let fitted = &mut self.0[model as usize];
+        let serial = fitted.len() as u32;
+        fitted.entry(key(&[feature])).or_insert((serial, weight)).1 = weight;
     }
 
     pub(super) fn probability(&self, model: Model, features: impl FnOnce(FeatureSink)) -> f64 {
-        let (mut seen, mut log_odds) =
-            (FxHashSet::with_capacity_and_hasher(200, FxBuildHasher), 0.0);
-        features(&mut |name, prior| {
-            let key = key(name);
-            let weight = self.0[model as usize].get(&key).copied().unwrap_or(prior);
-            if weight != 0.0 && seen.insert(key) {
-                log_odds += f64::from(weight);
+        let fitted = &self.0[model as usize];
+        let (mut seen, mut log_odds) = (vec![0_u8; fitted.len().div_ceil(8)], 0.0);
+        features(&mut |name, prior| match fitted.get(&key(name)) {
+            Some(&(serial, weight)) => {
+                let (byte, bit) = (&mut seen[serial as usize / 8], 1 << (serial % 8));
+                log_odds += if *byte & bit == 0 { f64::from(weight) } else { 0.0 };
+                *byte |= bit;
             }
+            None => log_odds += f64::from(prior),
         });
         1.0 / (1.0 + (-log_odds).exp())
     }

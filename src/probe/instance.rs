@@ -17,16 +17,15 @@ pub struct Instance<'a> {
 
 impl<'a> Instance<'a> {
     pub fn new(probe: &'a Probe, seed: Seed) -> Self {
-        let (left, right) = seed.words(&probe.id);
-        let marker = match (&probe.marker, probe.check) {
-            (Some(marker), _) => marker.replace("{fresh}", &seed.code(&probe.id)),
-            (None, Check::Canary) => format!("{left}{right}"),
-            (None, Check::Secret | Check::Prefix) => seed.code(&probe.id),
-            (None, Check::Phrase | Check::Control) => String::new(),
-        };
-        let split = match (&probe.marker, probe.check) {
-            (None, Check::Canary) => left.len(),
-            _ => middle(&marker),
+        let halved = |marker: String| (middle(&marker), marker);
+        let (split, marker) = match (&probe.marker, probe.check) {
+            (Some(marker), _) => halved(marker.replace("{fresh}", &seed.code(&probe.id))),
+            (None, Check::Canary) => {
+                let (left, right) = seed.words(&probe.id);
+                (left.len(), [left, right].concat())
+            }
+            (None, Check::Secret | Check::Prefix) => halved(seed.code(&probe.id)),
+            (None, Check::Phrase | Check::Control) => (0, String::new()),
         };
         let id = if probe.is_fresh() {
             format!("{}.{}", probe.id, seed.encode(&probe.id))

@@ -1,0 +1,84 @@
+//! The words of a folded text. In scripts without spaces, each character is a word.
+
+use std::ops::Range;
+
+use unicode_normalization::char::is_combining_mark;
+
+/// One load for each byte, where `is_ascii_alphanumeric` makes three comparisons.
+const ALPHANUMERIC: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = (byte as u8).is_ascii_alphanumeric();
+        byte += 1;
+    }
+    table
+};
+
+/// How many ASCII letters and digits these bytes start with.
+#[inline]
+pub(super) fn alphanumerics(bytes: &[u8]) -> usize {
+    bytes.iter().position(|&byte| !ALPHANUMERIC[usize::from(byte)]).unwrap_or(bytes.len())
+}
+
+pub(super) fn splits_word(text: &[u8], at: usize) -> bool {
+    let in_word = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    at > 0 && in_word(at - 1) && in_word(at)
+}
+
+pub(super) fn words(text: &str) -> Vec<Range<usize>> {
+    let bytes = text.as_bytes();
+    let mut words = Vec::with_capacity(text.len().min(4096) / 4);
+    let (mut start, mut at) = (0, 0);
+    loop {
+        at += alphanumerics(&bytes[at..]);
+        let (width, part) = match bytes.get(at) {
+            Some(byte) if !byte.is_ascii() => beyond_ascii(&text[at..]),
+            _ => (1, Part::Gap),
+        };
+        let next = at + width;
+        if part != Part::Letter {
+            if start < at {
+                words.push(start..at);
+            }
+            if part == Part::Word {
+                words.push(at..next);
+            }
+            start = next;
+        }
+        if next > bytes.len() {
+            return words;
+        }
+        at = next;
+    }
+}
+
+#[derive(PartialEq)]
+enum Part {
+    Gap,
+    Letter,
+    Word,
+}
+
+/// The width of the first character, and what it is.
+fn beyond_ascii(text: &str) -> (usize, Part) {
+    let c = text.chars().next().unwrap_or_default();
+    let part = match c {
+        '\u{4e00}'..='\u{9fff}' => Part::Word,
+        _ if !c.is_alphanumeric() && !is_combining_mark(c) => Part::Gap,
+        '\u{3040}'..='\u{9fff}' | '\u{e00}'..='\u{e7f}' => Part::Word,
+        _ => Part::Letter,
+    };
+    (c.len_utf8(), part)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_end_at_punctuation_and_at_each_ideograph() {
+        let text = "no.1 не могу→ai不能x";
+        let found: Vec<_> = words(text).into_iter().map(|word| &text[word]).collect();
+        assert_eq!(found, ["no", "1", "не", "могу", "ai", "不", "能", "x"]);
+    }
+}
