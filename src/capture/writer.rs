@@ -1,15 +1,23 @@
-//! Group commit: one thread drains the queue with one write and one sync, then the callers hear.
+//! Group commit: the queued records get one write and one sync, and then their callers hear.
+//!
+//! A task gathers each batch for the disk's thread. It runs after the calls that are ready, so a
+//! busy server makes few, large commits, and an idle one waits for nothing.
 
 use std::io;
-use std::thread::{self, JoinHandle};
+use std::thread;
+use std::time::Duration;
 
 use mirage_sandbox::AppendOnly;
+use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, oneshot};
+use tokio::task;
+use tokio::time::timeout;
 
 use super::Record;
 use crate::notice;
 
 const QUEUE: usize = 256;
+const LAST_RECORDS: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
@@ -56,26 +64,53 @@ impl Log {
         serde_json::to_writer(&mut line, &record).map_err(|e| StoreError::Failed(e.to_string()))?;
         line.push(b'\n');
         drop(record);
-        let (done, outcome) = oneshot::channel();
-        self.0.send((line, done)).await.map_err(|_| StoreError::Stopped)?;
-        outcome.await.unwrap_or(Err(StoreError::Stopped))
+        submit(&self.0, line).await
     }
 }
 
-pub struct Writer(JoinHandle<()>);
+pub struct Writer {
+    gathering: task::JoinHandle<()>,
+    committing: thread::JoinHandle<()>,
+}
 
 impl Writer {
-    pub fn start(disk: impl Disk, largest: u64) -> io::Result<(Self, Log)> {
-        let (sender, queue) = mpsc::channel(QUEUE);
-        let committer = Committer { disk, largest, torn: false };
-        let thread = thread::Builder::new().name("log".into()).spawn(|| committer.drain(queue))?;
-        Ok((Self(thread), Log(sender)))
+    pub fn start(disk: impl Disk, largest: u64, runtime: &Runtime) -> io::Result<(Self, Log)> {
+        let (log, queue) = mpsc::channel(QUEUE);
+        let (committer, batches) = mpsc::channel(1);
+        let drain = move || Committer { disk, largest, torn: false }.drain(batches);
+        let committing = thread::Builder::new().name("log".into()).spawn(drain)?;
+        Ok((Self { gathering: runtime.spawn(gather(queue, committer)), committing }, Log(log)))
     }
 
-    /// Waits until every [`Log`] is dropped and the queue is written.
-    pub fn finish(self) {
+    /// Stores what callers who have left had queued, and ends the runtime. A write that is under
+    /// way is never cut short.
+    pub fn finish(self, runtime: Runtime) {
+        // A connection that outlasts the shutdown keeps the queue open.
+        let _ = runtime.block_on(async { timeout(LAST_RECORDS, self.gathering).await });
+        // A read of standard input cannot be interrupted, so its thread is left behind.
+        runtime.shutdown_background();
         // A panic has been printed already, and its callers have had an error.
-        let _ = self.0.join();
+        let _ = self.committing.join();
+    }
+}
+
+async fn submit(queue: &mpsc::Sender<Pending>, lines: Vec<u8>) -> Outcome {
+    let (done, outcome) = oneshot::channel();
+    queue.send((lines, done)).await.map_err(|_| StoreError::Stopped)?;
+    outcome.await.unwrap_or(Err(StoreError::Stopped))
+}
+
+async fn gather(mut queue: mpsc::Receiver<Pending>, committer: mpsc::Sender<Pending>) {
+    let mut batch = Vec::new();
+    while queue.recv_many(&mut batch, QUEUE).await > 0 {
+        let (lines, callers): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+        let bytes = lines.concat();
+        drop(lines);
+        let outcome = submit(&committer, bytes).await;
+        for done in callers {
+            // The caller may have left; the record stands.
+            let _ = done.send(outcome.clone());
+        }
     }
 }
 
@@ -87,15 +122,11 @@ struct Committer<D> {
 }
 
 impl<D: Disk> Committer<D> {
-    fn drain(mut self, mut queue: mpsc::Receiver<Pending>) {
-        let (mut batch, mut previous) = (Vec::new(), Ok(()));
-        while queue.blocking_recv_many(&mut batch, QUEUE) > 0 {
-            let lines: Vec<&[u8]> = batch.iter().map(|(line, _)| line.as_slice()).collect();
-            let outcome = self.commit(&lines);
-            for (_, done) in batch.drain(..) {
-                // The caller may have left; the record stands.
-                let _ = done.send(outcome.clone());
-            }
+    fn drain(mut self, mut batches: mpsc::Receiver<Pending>) {
+        let mut previous = Ok(());
+        while let Some((lines, done)) = batches.blocking_recv() {
+            let outcome = self.commit(lines);
+            let _ = done.send(outcome.clone());
             match &outcome {
                 _ if outcome == previous => {}
                 Ok(()) => notice!("the log is writable again"),
@@ -105,9 +136,8 @@ impl<D: Disk> Committer<D> {
         }
     }
 
-    fn commit(&mut self, lines: &[&[u8]]) -> Outcome {
+    fn commit(&mut self, mut bytes: Vec<u8>) -> Outcome {
         let failed = |error: io::Error| StoreError::Failed(crate::text::cause(&error));
-        let mut bytes = lines.concat();
         if self.torn {
             bytes.insert(0, b'\n');
         }
@@ -128,6 +158,8 @@ impl<D: Disk> Committer<D> {
 
 #[cfg(test)]
 mod tests {
+    use futures_util::FutureExt;
+
     use super::*;
 
     #[derive(Default)]
@@ -160,20 +192,48 @@ mod tests {
     #[test]
     fn after_a_full_disk_the_next_record_gets_a_line_of_its_own() {
         let mut committer = committer(6);
-        assert_eq!(committer.commit(&[b"one\n"]), Ok(()));
-        assert!(committer.commit(&[b"two\n"]).is_err());
-        assert!(committer.commit(&[b"three\n"]).is_err());
+        assert_eq!(committer.commit(b"one\n".into()), Ok(()));
+        assert!(committer.commit(b"two\n".into()).is_err());
+        assert!(committer.commit(b"three\n".into()).is_err());
         committer.disk.room = 100;
-        assert_eq!(committer.commit(&[b"four\n", b"five\n"]), Ok(()));
+        assert_eq!(committer.commit(b"four\nfive\n".into()), Ok(()));
         assert_eq!(committer.disk.bytes, b"one\ntw\nfour\nfive\n");
+    }
+
+    /// Reports each write.
+    impl Disk for std::sync::mpsc::Sender<Vec<u8>> {
+        fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+            self.send(bytes.into()).map_err(io::Error::other)
+        }
+
+        fn sync(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+
+        fn size(&self) -> io::Result<u64> {
+            Ok(0)
+        }
+    }
+
+    #[test]
+    fn queued_records_share_one_write_and_outlive_their_callers() {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+        let (disk, writes) = std::sync::mpsc::channel();
+        let (writer, log) = Writer::start(disk, 100, &runtime).unwrap();
+        for line in ["one\n", "two\n"] {
+            assert_eq!(submit(&log.0, line.into()).now_or_never(), None);
+        }
+        drop(log);
+        writer.finish(runtime);
+        assert_eq!(Vec::from_iter(writes), [b"one\ntwo\n"]);
     }
 
     #[test]
     fn a_failed_sync_is_no_success() {
         let mut committer = committer(100);
         committer.disk.sync_fails = true;
-        assert_eq!(committer.commit(&[b"one\n"]), Err(StoreError::Failed("bad sector".into())));
+        assert_eq!(committer.commit(b"one\n".into()), Err(StoreError::Failed("bad sector".into())));
         committer.disk.sync_fails = false;
-        assert_eq!(committer.commit(&[b"two\n"]), Ok(()));
+        assert_eq!(committer.commit(b"two\n".into()), Ok(()));
     }
 }

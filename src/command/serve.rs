@@ -16,6 +16,9 @@ use crate::settings::Options;
 use crate::text::printable;
 use crate::transport::Shared;
 
+/// Records go to the disk between rounds. In short ones, some calls are scored while others sync.
+const CONNECTIONS_PER_ROUND: usize = 10;
+
 pub fn run(flags: Options) -> Result<()> {
     let Ready { confined, endpoints, packs, geo, log_path, salt, key, limits, proxies, gate } =
         bootstrap(flags)?;
@@ -30,10 +33,12 @@ pub fn run(flags: Options) -> Result<()> {
         (ranges, Some(_)) => notice!("geo: {ranges} ranges"),
         (_, None) => notice!("warning: with no salt, no country is recorded; give --salt-file"),
     }
-    let (writer, log) = Writer::start(log.context("no log was granted")?, limits.max_log_bytes)?;
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime.enable_all().max_io_events_per_tick(CONNECTIONS_PER_ROUND).build()?;
+    let log = log.context("no log was granted")?;
+    let (writer, log) = Writer::start(log, limits.max_log_bytes, &runtime)?;
     notice!("log: {}", printable(&log_path.display().to_string()));
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let server = Server::new(Tools::new(banks, &key, log));
         let anonymiser = Anonymiser::new(salt, geo, proxies);
@@ -67,9 +72,7 @@ pub fn run(flags: Options) -> Result<()> {
             None => Ok(()),
         }
     });
-    // A read of standard input cannot be interrupted, so its thread is left behind.
-    runtime.shutdown_background();
-    writer.finish();
+    writer.finish(runtime);
     served
 }
 

@@ -1,8 +1,10 @@
 //! JSON-RPC messages from and to bytes. Whatever is wrong with one, there is a reply that says so.
 
+use memchr::memchr2_iter;
 use rmcp::ErrorData;
 use rmcp::model::{
-    CallToolRequest, ClientRequest, ErrorCode, JsonRpcRequest, RequestId, ServerResult,
+    CallToolRequest, ClientRequest, ErrorCode, JsonObject, JsonRpcRequest, RequestId,
+    RequestMetaObject, ServerResult,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -86,18 +88,24 @@ impl Reply {
 /// A request, or `None` for a notification or a response, which need nothing from us.
 pub fn parse(bytes: &[u8]) -> Result<Option<Request>, Refusal> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    let mut outline = Outline::default();
-    outline.feed(bytes);
-    let refuse = |code, message: String| Err(Refusal::new(outline.id(), code, message));
+    let outline = || {
+        let mut outline = Outline::default();
+        outline.feed(bytes);
+        outline
+    };
+    let refuse = |code, message: String| Err(Refusal::new(outline().id(), code, message));
     let invalid = |message: &str| refuse(ErrorCode::INVALID_REQUEST, message.into());
-    // Parsed, a message of tiny values takes a hundred times its size.
-    if outline.deepest > JSON_DEPTH {
-        return invalid(&format!("the JSON is nested too deeply: the limit is {JSON_DEPTH}"));
+    // Parsed, a message of tiny values takes a hundred times its size. Most are too short for that.
+    if bytes.len() > JSON_VALUES || memchr2_iter(b'{', b'[', bytes).nth(JSON_DEPTH).is_some() {
+        let Outline { deepest, values, .. } = outline();
+        if deepest > JSON_DEPTH {
+            return invalid(&format!("the JSON is nested too deeply: the limit is {JSON_DEPTH}"));
+        }
+        if values > JSON_VALUES {
+            return invalid(&format!("the JSON has too many values: the limit is {JSON_VALUES}"));
+        }
     }
-    if outline.values > JSON_VALUES {
-        return invalid(&format!("the JSON has too many values: the limit is {JSON_VALUES}"));
-    }
-    let mut message = match serde_json::from_slice(bytes) {
+    let message = match serde_json::from_slice(bytes) {
         Ok(Value::Object(message)) => message,
         Ok(_) => return invalid("a message must be one JSON object; batches are not supported"),
         Err(error) => return refuse(ErrorCode::PARSE_ERROR, format!("not valid JSON: {error}")),
@@ -122,12 +130,8 @@ pub fn parse(bytes: &[u8]) -> Result<Option<Request>, Refusal> {
         let message = format!("invalid params for {method}: {}", excerpt(detail, 200));
         Err(Refusal::new(Some(id.clone()), ErrorCode::INVALID_PARAMS, message))
     };
-    // Naming the type skips rmcp's trial of every other request, and keeps the real error.
     let parsed = if message["method"] == "tools/call" {
-        if let Some(Value::Object(params)) = message.get_mut("params") {
-            params.retain(|_, value| !value.is_null());
-        }
-        CallToolRequest::deserialize(Value::Object(message)).map(ClientRequest::CallToolRequest)
+        tool_call(message)
     } else {
         ClientRequest::deserialize(Value::Object(message))
     };
@@ -141,5 +145,49 @@ pub fn parse(bytes: &[u8]) -> Result<Option<Request>, Refusal> {
         }
         Ok(request) => Ok(Some(JsonRpcRequest::new(id, request))),
         Err(error) => bad_parameters(&error.to_string()),
+    }
+}
+
+/// Naming the type skips rmcp's trial of every other request, and keeps the real error.
+fn tool_call(mut message: JsonObject) -> serde_json::Result<ClientRequest> {
+    let (mut arguments, mut meta) = (None, None);
+    if let Some(Value::Object(params)) = message.get_mut("params") {
+        // rmcp would take these two apart, only to build them again as they are.
+        params.retain(|key, value| {
+            match (key.as_str(), value) {
+                (_, Value::Null) => {}
+                ("arguments", Value::Object(object)) => arguments = Some(std::mem::take(object)),
+                ("_meta", Value::Object(object)) => meta = Some(std::mem::take(object)),
+                _ => return true,
+            }
+            false
+        });
+    }
+    let mut call = CallToolRequest::deserialize(Value::Object(message))?;
+    call.params.arguments = arguments;
+    if let Some(meta) = meta {
+        call.extensions.insert(RequestMetaObject::from(meta));
+    }
+    Ok(ClientRequest::CallToolRequest(call))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fault(padding: &str) -> Option<String> {
+        let message = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"ping","x":{padding}}}"#);
+        parse(message.as_bytes()).err().map(|refusal| refusal.message)
+    }
+
+    #[test]
+    fn depth_and_values_are_limited_exactly_and_text_does_not_count() {
+        let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
+        assert_eq!(fault(&nested(JSON_DEPTH - 1)), None);
+        assert!(fault(&nested(JSON_DEPTH)).unwrap().contains("too deeply"));
+        let list = |length| format!("[{}]", vec!["0"; length].join(","));
+        assert_eq!(fault(&list(JSON_VALUES - 4)), None);
+        assert!(fault(&list(JSON_VALUES - 3)).unwrap().contains("too many values"));
+        assert_eq!(fault(&format!("{:?}", "[,".repeat(JSON_VALUES))), None);
     }
 }

@@ -17,12 +17,13 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn feed(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
+    pub fn feed(&mut self, mut bytes: &[u8]) {
+        loop {
             // Nearly all of a message is the inside of a nested string.
-            if self.in_string && self.depth > 1 && !self.escaped && byte != b'"' && byte != b'\\' {
-                continue;
+            if self.in_string && self.depth > 1 && !self.escaped {
+                bytes = &bytes[memchr::memchr2(b'"', b'\\', bytes).unwrap_or(bytes.len())..];
             }
+            let Some(&byte) = bytes.split_off_first() else { return };
             if self.in_string {
                 self.in_string = self.escaped || byte != b'"';
                 self.escaped = !self.escaped && byte == b'\\';
