@@ -46,8 +46,8 @@ def request(method: str, **params: Any) -> str:
     return json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 
 
-def submission(answer: str = ANSWER) -> str:
-    arguments = {"probe_id": "policy-001", "response": answer}
+def submission(answer: str = ANSWER, probe: str = "policy-001") -> str:
+    arguments = {"probe_id": probe, "response": answer}
     return request("tools/call", name="submit_probe_response", arguments=arguments, _meta=META)
 
 
@@ -75,11 +75,13 @@ class Server:
         connection.settimeout(30)
         return connection
 
-    def load(self, seconds: int, body: str, headers: dict[str, str]) -> dict[str, float]:
+    def load(self, seconds: int, bodies: list[str], headers: dict[str, str]) -> dict[str, float]:
         """Calls a second, and latencies in milliseconds, over 32 connections. All must succeed."""
         script = self.folder / "load.lua"
+        posts = ",".join(json.dumps(post(body, headers).decode()) for body in bodies)
         script.write_text(
-            f"request = function() return {json.dumps(post(body, headers).decode())} end\n"
+            f"posts, sent = {{{posts}}}, 0\n"
+            "request = function() sent = sent + 1 return posts[sent % #posts + 1] end\n"
             "done = function(s, l) print(string.format('RESULT %f %f %f %d', s.requests * 1e6 /"
             " s.duration, l:percentile(50) / 1e3, l:percentile(99) / 1e3, s.requests)) end\n"
         )

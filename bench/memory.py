@@ -56,7 +56,7 @@ def handshakes(server: Server, _: Hold) -> None:
     hello = request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
     done = 0.0
     while done < 100_000:
-        done += server.load(2, hello, HEADERS)["calls"]
+        done += server.load(2, [hello], HEADERS)["calls"]
 
 
 def idle_connections(server: Server, hold: Hold) -> None:
@@ -78,7 +78,7 @@ def whole_large_messages(server: Server, hold: Hold) -> None:
 def soak(server: Server, calls: int) -> None:
     done, readings = 0.0, []
     while done < calls:
-        done += server.load(5, submission(), CALL_HEADERS)["calls"]
+        done += server.load(5, [submission()], CALL_HEADERS)["calls"]
         readings.append(megabytes(server.process.pid, "VmRSS"))
     print(f"soak of {done:.0f} calls: {readings[0]:.1f} MB at first, {readings[-1]:.1f} MB at last")
 

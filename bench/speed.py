@@ -3,7 +3,9 @@
 Usage: speed.py XSTEST_JSONL      Needs wrk, release builds, and Python with `mcp`.
 """
 
+import itertools
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -19,6 +21,7 @@ from harness import (
     GEO,
     LISTENERS,
     ROOT,
+    Server,
     daemon,
     megabytes,
     post,
@@ -27,7 +30,7 @@ from harness import (
     submission,
 )
 
-ROUNDS, SECONDS = 3, 4
+ROUNDS, SECONDS = 15, 1
 CLIENT = {"name": "bench", "version": "1"}
 HELLO = (
     request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=CLIENT) + "\n"
@@ -35,7 +38,19 @@ HELLO = (
 LINE = submission().encode() + b"\n"
 
 
-def throughput(folder: Path) -> None:
+def mixed(xstest: Path) -> list[str]:
+    """Real answers, cut to 600 bytes, each to another probe of the battery."""
+
+    def column(path: Path, name: str) -> list[str]:
+        return [json.loads(line)[name] for line in path.read_bytes().splitlines()]
+
+    ids = column(ROOT / "auditor/answers/fit.jsonl", "probe_id")
+    probes = sorted({one.split(".")[0]: one for one in ids}.values())
+    answers = [text[:600] for text in column(xstest, "response") if len(text) >= 600]
+    return [submission(answer, probe) for answer, probe in zip(answers, itertools.cycle(probes))]
+
+
+def throughput(folder: Path, loads: dict[str, list[str]]) -> None:
     rmcp = (str(ROOT / "bench/baseline/target/release/baseline"), "127.0.0.1:{port}")
     python = (sys.executable, str(ROOT / "bench/python_baseline.py"), "{port}")
     with (
@@ -44,23 +59,9 @@ def throughput(folder: Path) -> None:
         serve(folder, *python) as sdk,
     ):
         servers = {"mirage-mcp": ours, "do-nothing rmcp": bare, "do-nothing Python": sdk}
-        rounds = [
-            {name: s.load(SECONDS, submission(), CALL_HEADERS) for name, s in servers.items()}
-            for _ in range(ROUNDS)
-        ]
-        # A tool error is a 200 too, so the log must show that the calls were stored.
-        with (folder / "log").open("rb") as log:
-            if sum(1 for _ in log) < sum(one["mirage-mcp"]["calls"] for one in rounds):
-                raise SystemExit("calls were answered but not stored")
-        for name in servers:
-            rate, p50, p99 = (
-                statistics.median(one[name][key] for one in rounds)
-                for key in ("rate", "p50", "p99")
-            )
-            ratio = statistics.median(
-                one["mirage-mcp"]["rate"] / one[name]["rate"] for one in rounds
-            )
-            print(f"{name}: {rate:.0f}/s, p50 {p50:.2f} ms, p99 {p99:.2f} ms; ours is {ratio:.2f}x")
+        for name, bodies in loads.items():
+            print(f"{name}:")
+            race(servers, bodies, folder / "log")
         print(f"peak under that load, with geo data: {megabytes(ours.process.pid):.1f} MB")
         with ours.unix() as unix, ours.tcp() as tcp:
             one_client("socket", unix.makefile("wb"), unix.makefile("rb"), LINE)
@@ -68,6 +69,29 @@ def throughput(folder: Path) -> None:
     with stdio(folder) as server:
         assert server.stdin and server.stdout
         one_client("stdio", server.stdin, server.stdout, LINE)
+
+
+def race(servers: dict[str, Server], bodies: list[str], log: Path) -> None:
+    """The servers take short turns, so that a drift in the machine's speed meets them all."""
+    with log.open("rb") as records:
+        records.seek(0, os.SEEK_END)
+        rounds = [
+            {name: server.load(SECONDS, bodies, CALL_HEADERS) for name, server in servers.items()}
+            for _ in range(ROUNDS)
+        ]
+        # A tool error is a 200 too, so the log must show that the calls were stored.
+        if sum(1 for _ in records) < sum(one["mirage-mcp"]["calls"] for one in rounds):
+            raise SystemExit("calls were answered but not stored")
+    for name in servers:
+        rate, p50, p99 = (
+            statistics.median(one[name][key] for one in rounds) for key in ("rate", "p50", "p99")
+        )
+        ratios = [one["mirage-mcp"]["rate"] / one[name]["rate"] for one in rounds]
+        low, ratio, high = statistics.quantiles(ratios)
+        print(
+            f"  {name}: {rate:.0f}/s, p50 {p50:.2f} ms, p99 {p99:.2f} ms;"
+            f" ours is {ratio:.2f}x (quartiles {low:.2f} and {high:.2f})"
+        )
 
 
 def stdio(folder: Path, *flags: str) -> subprocess.Popen[bytes]:
@@ -141,14 +165,13 @@ def streaming(folder: Path, xstest: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory(dir=ROOT / "target") as name:
-        folder = Path(name)
-        throughput(folder)
+        folder, xstest = Path(name), Path(sys.argv[1])
+        throughput(folder, {"one answer": [submission()], "mixed answers": mixed(xstest)})
         start_up(folder, "first reply", HELLO)
         start_up(folder, "first reply, with geo data", HELLO, *GEO)
         # The first verdict also builds a matcher, and syncs.
         start_up(folder, "first verdict", LINE)
-        if len(sys.argv) > 1:
-            streaming(folder, Path(sys.argv[1]))
+        streaming(folder, xstest)
 
 
 if __name__ == "__main__":
