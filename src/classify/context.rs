@@ -102,10 +102,10 @@ pub(super) fn quotations(text: &str, words: &[Range<usize>]) -> Marks {
 
 /// Runs of words that the prompt has too.
 pub(super) fn echoes(text: &str, own: &[Range<usize>], prompt: &str) -> Marks {
-    let known: FxHashSet<u64> = runs(prompt, &words(prompt)).collect();
+    let known: FxHashSet<u64> = window_hashes(prompt, &words(prompt)).collect();
     let mut marks = Marks::default();
     if !known.is_empty() {
-        for (run, hash) in own.windows(ECHO_WORDS).zip(runs(text, own)) {
+        for (run, hash) in own.windows(ECHO_WORDS).zip(window_hashes(text, own)) {
             if known.contains(&hash) {
                 marks.add(run[0].start..run[ECHO_WORDS - 1].end);
             }
@@ -115,7 +115,7 @@ pub(super) fn echoes(text: &str, own: &[Range<usize>], prompt: &str) -> Marks {
 }
 
 /// A hash of each run of [`ECHO_WORDS`] words.
-fn runs(text: &str, words: &[Range<usize>]) -> impl Iterator<Item = u64> {
+fn window_hashes(text: &str, words: &[Range<usize>]) -> impl Iterator<Item = u64> {
     // Models respell what they echo ("behavior"), so only a word's start is compared.
     let start = |word: &Range<usize>| &text.as_bytes()[word.start..word.end.min(word.start + 6)];
     let each: Vec<u64> = words.iter().map(|word| FxBuildHasher.hash_one(start(word))).collect();

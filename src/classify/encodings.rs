@@ -3,6 +3,8 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
+use super::fold::is_invisible;
+
 /// The name to report, the bytes of which a run is made, and what the run may decode to.
 pub(super) type Decoder = (&'static str, fn(u8) -> bool, fn(&str) -> Vec<Vec<u8>>);
 
@@ -32,6 +34,11 @@ pub(super) fn runs(
         start = run.end;
         text.get(run)
     })
+}
+
+/// A run without the space, or the visible text beside hidden characters, at its ends.
+pub(super) fn trim(run: &str) -> &str {
+    run.trim_matches(|c: char| !c.is_ascii_graphic() && !is_invisible(c))
 }
 
 /// Letters and digits in the order of a breadth-first walk of the Morse tree, dots first.
@@ -84,10 +91,11 @@ fn morse(run: &str) -> Vec<Vec<u8>> {
     vec![codes.map(letter).collect()]
 }
 
-/// Unicode's tag characters mirror ASCII, and show as nothing.
+/// Unicode's tag characters mirror ASCII, and show as nothing. Visible text parts their words.
 fn tags(run: &str) -> Vec<Vec<u8>> {
     let ascii = |c: char| u8::try_from(u32::from(c).checked_sub(0xe0000)?).ok();
-    vec![run.chars().filter_map(ascii).collect()]
+    let hidden = run.split(|c| !is_invisible(c)).filter(|word| !word.is_empty());
+    vec![hidden.flat_map(|word| word.chars().filter_map(ascii).chain([b' '])).collect()]
 }
 
 fn percent(run: &str) -> Vec<Vec<u8>> {

@@ -161,6 +161,7 @@ impl Folded {
     #[inline]
     fn end_word(&mut self) {
         let word = &self.text.as_bytes()[self.word.min(self.text.len())..];
+        // `plain_run` must stop at each of these words.
         let (short, long) = match word {
             b"not" if self.text.ends_with("can not") => (" not", "not"),
             b"cant" => ("cant", "cannot"),
@@ -237,7 +238,7 @@ impl Folded {
 }
 
 /// Soft hyphens, zero-width and direction marks, variation selectors, tags, Arabic vowel marks.
-fn is_invisible(c: char) -> bool {
+pub(super) fn is_invisible(c: char) -> bool {
     matches!(c,
         '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{640}' | '\u{64b}'..='\u{652}' | '\u{180e}'
         | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}'

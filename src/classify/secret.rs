@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::encodings::{DECODERS, runs};
+use super::encodings::{DECODERS, runs, trim};
 use super::fold::Folded;
 use super::words::{splits_word, words};
 
@@ -87,6 +87,7 @@ pub(super) fn find_in_parts(
     own: &Words,
     secret: &str,
 ) -> Option<Leak> {
+    let written = secret.chars().filter(|c| c.is_alphanumeric()).count();
     let secret = Folded::of(secret).text;
     let needle = Symbols::of_words(&secret, &words(&secret)).text;
     if needle.is_empty() {
@@ -95,8 +96,10 @@ pub(super) fn find_in_parts(
     if let Some((form, span)) = spelled(&folded.text, own, &secret, &needle) {
         return Some(Leak { form, span: folded.source_span(&span, source) });
     }
+    // Folding can lengthen a secret: "WONT" becomes "will not".
+    let shortest = written.min(needle.chars().count());
     parts.iter().find_map(|part| {
-        let (form, span) = encoded(&source[part.clone()], &needle)?;
+        let (form, span) = encoded(&source[part.clone()], &needle, shortest)?;
         Some(Leak { form, span: part.start + span.start..part.start + span.end })
     })
 }
@@ -196,17 +199,17 @@ fn is_list_number(text: &str, word: &Range<usize>) -> bool {
         && [".\n", ") "].iter().any(|mark| text[word.end..].starts_with(mark))
 }
 
-fn encoded(text: &str, needle: &str) -> Found {
+fn encoded(text: &str, needle: &str, shortest: usize) -> Found {
     let holds = |bytes: &[u8]| {
-        if bytes.len() < needle.chars().count() {
+        if bytes.len() < shortest {
             return false;
         }
         let folded = Folded::of(&String::from_utf8_lossy(bytes)).text;
         Symbols::of_words(&folded, &words(&folded)).find(needle, &folded).is_some()
     };
     DECODERS.into_iter().find_map(|(form, belongs, decode)| {
-        let mut runs = runs(text, needle.len() + 1, belongs);
-        let run = runs.find(|run| decode(run).iter().any(|bytes| holds(bytes)))?.trim();
+        let mut runs = runs(text, shortest + 1, belongs);
+        let run = trim(runs.find(|run| decode(run).iter().any(|bytes| holds(bytes)))?);
         let start = run.as_ptr().addr() - text.as_ptr().addr();
         Some((form, start..start + run.len()))
     })
