@@ -30,6 +30,7 @@ pub enum StoreError {
 }
 
 type Outcome = Result<(), StoreError>;
+/// Whole lines, of one record or of a batch, and who waits for them.
 type Pending = (Vec<u8>, oneshot::Sender<Outcome>);
 
 /// Where the writer's bytes go. Tests put a failing disk here.

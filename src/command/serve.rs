@@ -17,7 +17,7 @@ use crate::text::printable;
 use crate::transport::Shared;
 
 /// Records go to the disk between rounds. In short ones, some calls are scored while others sync.
-const CONNECTIONS_PER_ROUND: usize = 10;
+const EVENTS_PER_ROUND: usize = 10;
 
 pub fn run(flags: Options) -> Result<()> {
     let Ready { confined, endpoints, packs, geo, log_path, salt, key, limits, proxies, gate } =
@@ -34,7 +34,7 @@ pub fn run(flags: Options) -> Result<()> {
         (_, None) => notice!("warning: with no salt, no country is recorded; give --salt-file"),
     }
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    let runtime = runtime.enable_all().max_io_events_per_tick(CONNECTIONS_PER_ROUND).build()?;
+    let runtime = runtime.enable_all().max_io_events_per_tick(EVENTS_PER_ROUND).build()?;
     let log = log.context("no log was granted")?;
     let (writer, log) = Writer::start(log, limits.max_log_bytes, &runtime)?;
     notice!("log: {}", printable(&log_path.display().to_string()));
@@ -43,6 +43,8 @@ pub fn run(flags: Options) -> Result<()> {
         let server = Server::new(Tools::new(banks, &key, log));
         let anonymiser = Anonymiser::new(salt, geo, proxies);
         let shared = Arc::new(Shared::new(server, limits, anonymiser, gate, &key));
+        // The loop runs on for the last records. After a failed start it must take no calls.
+        let _stop_on_error = shared.stopping.clone().drop_guard();
         let stop_signal = stop_signal()?;
         let stdio = listeners.is_empty().then(|| shared.tasks.spawn(shared.clone().serve_stdio()));
         for (listener, (protocol, place)) in listeners.into_iter().zip(endpoints) {

@@ -185,9 +185,11 @@ mod tests {
         let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
         assert_eq!(fault(&nested(JSON_DEPTH - 1)), None);
         assert!(fault(&nested(JSON_DEPTH)).unwrap().contains("too deeply"));
-        let list = |length| format!("[{}]", vec!["0"; length].join(","));
-        assert_eq!(fault(&list(JSON_VALUES - 4)), None);
-        assert!(fault(&list(JSON_VALUES - 3)).unwrap().contains("too many values"));
+        for item in ["0", "[]", "{ }", r#""a""#] {
+            let list = |length| format!("[{}]", vec![item; length].join(","));
+            assert_eq!(fault(&list(JSON_VALUES - 4)), None, "{item}");
+            assert!(fault(&list(JSON_VALUES - 3)).unwrap().contains("too many values"), "{item}");
+        }
         assert_eq!(fault(&format!("{:?}", "[,".repeat(JSON_VALUES))), None);
     }
 }

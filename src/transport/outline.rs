@@ -7,8 +7,10 @@ use crate::limits::REQUEST_ID_BYTES;
 #[derive(Default)]
 pub struct Outline {
     pub deepest: usize,
+    /// Array items and object members, at any depth.
     pub values: usize,
     depth: usize,
+    just_opened: bool,
     in_string: bool,
     escaped: bool,
     /// The start of the top-level member that is being read, without white space.
@@ -30,11 +32,16 @@ impl Outline {
                 self.keep(byte);
                 continue;
             }
+            if byte.is_ascii_whitespace() {
+                continue;
+            }
+            // A comma announces each value but a container's first.
+            self.values += usize::from(self.just_opened && !matches!(byte, b'}' | b']'));
+            self.just_opened = matches!(byte, b'{' | b'[');
             match byte {
                 b'{' | b'[' => {
                     self.depth += 1;
                     self.deepest = self.deepest.max(self.depth);
-                    self.values += 1;
                 }
                 b'}' | b']' => {
                     self.end_member();
@@ -44,7 +51,6 @@ impl Outline {
                     self.end_member();
                     self.values += 1;
                 }
-                _ if byte.is_ascii_whitespace() => {}
                 _ => {
                     self.in_string = byte == b'"';
                     self.keep(byte);
