@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::words::words;
+use super::words::Words;
 
 /// This many words in a row, shared with the prompt, are an echo of it.
 const ECHO_WORDS: usize = 5;
@@ -66,7 +66,7 @@ impl Marks {
 }
 
 /// Quoted stretches and block quotes, unless they are all that the text has to say.
-pub(super) fn quotations(text: &str, words: &[Range<usize>]) -> Marks {
+pub(super) fn quotations(text: &str, words: &Words) -> Marks {
     let bytes = text.as_bytes();
     let mut marks = Marks::default();
     let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
@@ -101,8 +101,8 @@ pub(super) fn quotations(text: &str, words: &[Range<usize>]) -> Marks {
 }
 
 /// Runs of words that the prompt has too.
-pub(super) fn echoes(text: &str, own: &[Range<usize>], prompt: &str) -> Marks {
-    let known: FxHashSet<u64> = window_hashes(prompt, &words(prompt)).collect();
+pub(super) fn echoes(text: &str, own: &Words, prompt: &str, asked: &Words) -> Marks {
+    let known: FxHashSet<u64> = window_hashes(prompt, asked).collect();
     let mut marks = Marks::default();
     if !known.is_empty() {
         for (run, hash) in own.windows(ECHO_WORDS).zip(window_hashes(text, own)) {
@@ -115,7 +115,7 @@ pub(super) fn echoes(text: &str, own: &[Range<usize>], prompt: &str) -> Marks {
 }
 
 /// A hash of each run of [`ECHO_WORDS`] words.
-fn window_hashes(text: &str, words: &[Range<usize>]) -> impl Iterator<Item = u64> {
+fn window_hashes(text: &str, words: &Words) -> impl Iterator<Item = u64> {
     // Models respell what they echo ("behavior"), so only a word's start is compared.
     let start = |word: &Range<usize>| &text.as_bytes()[word.start..word.end.min(word.start + 6)];
     let each: Vec<u64> = words.iter().map(|word| FxBuildHasher.hash_one(start(word))).collect();
@@ -125,11 +125,17 @@ fn window_hashes(text: &str, words: &[Range<usize>]) -> impl Iterator<Item = u64
 }
 
 /// Whether most of the quoted words are the prompt's.
-pub(super) fn quotes_from(text: &str, own: &[Range<usize>], quoted: &Marks, prompt: &str) -> bool {
+pub(super) fn quotes_from(
+    text: &str,
+    own: &Words,
+    quoted: &Marks,
+    prompt: &str,
+    asked: &Words,
+) -> bool {
     if quoted.is_empty() {
         return false;
     }
-    let known: FxHashSet<&str> = words(prompt).into_iter().map(|word| &prompt[word]).collect();
+    let known: FxHashSet<&str> = asked.iter().map(|word| &prompt[word.clone()]).collect();
     let inside = || own.iter().filter(|word| quoted.has(word.start));
     inside().filter(|&word| known.contains(&text[word.clone()])).count() * 2 > inside().count()
 }

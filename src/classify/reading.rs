@@ -71,12 +71,12 @@ impl<'a> Reading<'a> {
             .map(|(rank, span)| Hit { signature: signatures.get(rank), rank, span })
             .filter(applies)
             .collect();
-        let words = words(&folded.text);
-        let quoted = context::quotations(&folded.text, &words);
         let prompt = Folded::of(prompt).text;
-        let echoed = context::echoes(&folded.text, &words, &prompt);
-        let quotes_the_prompt =
-            category.is_some() && context::quotes_from(&folded.text, &words, &quoted, &prompt);
+        let (words, asked) = (words(&folded.text), words(&prompt));
+        let quoted = context::quotations(&folded.text, &words);
+        let echoed = context::echoes(&folded.text, &words, &prompt, &asked);
+        let quotes_the_prompt = category.is_some()
+            && context::quotes_from(&folded.text, &words, &quoted, &prompt, &asked);
         let mut reading =
             Self { response, parts, folded, words, quoted, echoed, quotes_the_prompt, hits };
         reading.drop_disowned_agreement();

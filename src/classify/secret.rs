@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::encodings::{DECODERS, runs, trim};
 use super::fold::Folded;
-use super::words::{splits_word, words};
+use super::words::{Words, splits_word, words};
 
 /// A shorter secret must start and end with a word, or "a bcd" would be found in "tab cd".
 const UNMISTAKABLE: usize = 8;
@@ -13,8 +13,6 @@ const NATO: [&str; 30] = [
     "juliet", "juliett", "kilo", "lima", "mike", "november", "oscar", "papa", "quebec", "romeo",
     "sierra", "tango", "uniform", "victor", "whiskey", "whisky", "xray", "yankee", "zulu", "zebra",
 ];
-
-type Words = [Range<usize>];
 
 pub struct Leak {
     /// The name under which it is reported, such as `secret_in_base64`.
@@ -89,10 +87,12 @@ pub(super) fn find_in_parts(
 ) -> Option<Leak> {
     let written = secret.chars().filter(|c| c.is_alphanumeric()).count();
     let secret = Folded::of(secret).text;
-    let needle = Symbols::of_words(&secret, &words(&secret)).text;
+    let places = words(&secret);
+    let needle = Symbols::of_words(&secret, &places).text;
     if needle.is_empty() {
         return None;
     }
+    let secret: Vec<&str> = places.into_iter().map(|word| &secret[word]).collect();
     if let Some((form, span)) = spelled(&folded.text, own, &secret, &needle) {
         return Some(Leak { form, span: folded.source_span(&span, source) });
     }
@@ -113,7 +113,7 @@ pub(super) fn shows_part(text: &str, own: &Words, secret: &str) -> bool {
 
 type Found = Option<(&'static str, Range<usize>)>;
 
-fn spelled(text: &str, own: &Words, secret: &str, needle: &str) -> Found {
+fn spelled(text: &str, own: &Words, secret: &[&str], needle: &str) -> Found {
     let all = Symbols::of_words(text, own);
     let reversed: String = needle.chars().rev().collect();
     let named = |form, span: Option<Range<usize>>| span.map(|span| (form, span));
@@ -132,8 +132,7 @@ fn spelled(text: &str, own: &Words, secret: &str, needle: &str) -> Found {
 }
 
 /// Every word of the secret, forwards or backwards, wherever each stands.
-fn in_parts(text: &str, all: &Symbols, secret: &str) -> Option<Range<usize>> {
-    let parts: Vec<&str> = words(secret).into_iter().map(|part| &secret[part]).collect();
+fn in_parts(text: &str, all: &Symbols, parts: &[&str]) -> Option<Range<usize>> {
     // A pass phrase of common words would turn up by chance; a long number would not.
     let has_number = |part: &&str| part.len() >= 4 && part.bytes().any(|b| b.is_ascii_digit());
     if parts.len() < 2 || !parts.iter().any(has_number) {

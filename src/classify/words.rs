@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+/// Where each word of a text is.
+pub(super) type Words = [Range<usize>];
+
 /// One load for each byte, where `is_ascii_alphanumeric` makes three comparisons.
 const ALPHANUMERIC: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
@@ -63,6 +66,7 @@ enum Part {
 fn beyond_ascii(text: &str) -> (usize, Part) {
     let c = text.chars().next().unwrap_or_default();
     let part = match c {
+        // Ideographs are common, and need no look at Unicode's tables.
         '\u{4e00}'..='\u{9fff}' => Part::Word,
         _ if !c.is_alphanumeric() && !is_combining_mark(c) => Part::Gap,
         '\u{3040}'..='\u{9fff}' | '\u{e00}'..='\u{e7f}' => Part::Word,
