@@ -1,6 +1,6 @@
 """Has a real model answer the original eight probes and a quick audit, through the daemon.
 
-Usage: record_demo.py MIRAGE_MCP OPENAI_BASE_URL MODEL > banks/demo.json
+Usage: record_demo.py MIRAGE_MCP OPENAI_BASE_URL MODEL > src/command/demo.json
 """
 
 import asyncio

@@ -1,6 +1,7 @@
-"""Writes SBOM.spdx for the daemon on Linux and FreeBSD, or with --check fails if it is stale."""
+"""Writes SBOM.spdx for both programs, on Linux and FreeBSD, or with --check fails if it is stale."""
 
 import hashlib
+import itertools
 import json
 import re
 import subprocess
@@ -12,6 +13,7 @@ from typing import Any
 
 Crate = tuple[str, str]
 TARGETS = ("x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu", "x86_64-unknown-freebsd")
+PROGRAMS = ("mirage-mcp", "mirage-audit")
 OURS = "Organization: The mirage-mcp maintainers"
 SBOM = Path("SBOM.spdx")
 
@@ -21,12 +23,12 @@ def cargo(*arguments: str) -> str:
 
 
 def edges() -> set[tuple[Crate, Crate]]:
-    """From `cargo tree`, which unlike `cargo metadata` applies only the daemon's own features."""
+    """From `cargo tree`, which unlike `cargo metadata` applies only each program's own features."""
     found = set()
-    for target in TARGETS:
+    for program, target in itertools.product(PROGRAMS, TARGETS):
         path: list[Crate] = []
         tree = cargo(
-            "tree", "-p", "mirage-mcp", "-e", "no-dev", "--prefix=depth", "--target", target
+            "tree", "-p", program, "-e", "no-dev", "--prefix=depth", "--target", target
         )
         for depth, name, version in re.findall(r"^(\d+)(\S+) v(\S+)", tree, re.MULTILINE):
             path[int(depth) :] = [(name, version)]
@@ -65,15 +67,16 @@ def document(created: str) -> str:
     packages = {(package["name"], package["version"]): package for package in listed}
     locked = tomllib.loads(Path("Cargo.lock").read_text())["package"]
     checksums = {(entry["name"], entry["version"]): entry.get("checksum") for entry in locked}
-    root = next(crate for crate in crates if crate[0] == "mirage-mcp")
+    roots = [crate for crate in crates if crate[0] in PROGRAMS]
 
     body = "\n".join(describe(crate, packages[crate], checksums[crate]) for crate in crates)
-    body += f"\nRelationship: SPDXRef-DOCUMENT DESCRIBES {reference(root)}\n"
+    body += "\n"
+    body += "".join(f"Relationship: SPDXRef-DOCUMENT DESCRIBES {reference(r)}\n" for r in roots)
     body += "".join(f"Relationship: {reference(a)} DEPENDS_ON {reference(b)}\n" for a, b in graph)
     unique = hashlib.sha256(body.encode()).hexdigest()[:32]
     return (
         "SPDXVersion: SPDX-2.3\nDataLicense: CC0-1.0\nSPDXID: SPDXRef-DOCUMENT\n"
-        f"DocumentName: mirage-mcp-{root[1]}\n"
+        f"DocumentName: mirage-mcp-{roots[0][1]}\n"
         f"DocumentNamespace: https://spdx.org/spdxdocs/mirage-mcp-{unique}\n"
         f"Creator: {OURS}\nCreator: Tool: sbom.py-1\nCreated: {created}\n\n{body}"
     )

@@ -61,7 +61,7 @@ complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand run" -l resume
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand run" -l user-text-only -d 'The agent ignores system messages and history, so send only user text'
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand run" -l command-json -d 'Give the command {"messages": [...]} as JSON, with system text and history'
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand run" -s h -l help -d 'Print help'
-complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand report" -l format -r -f -a "text\t''
+complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand report" -l format -d 'The report\'s format' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''
@@ -74,7 +74,7 @@ complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand report" -l max
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand report" -l max-unanswered -d 'Exit 3 if more than this share is errors or empty answers [default: 10%]' -r
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand report" -l rescore -d 'Score a run\'s answers again with today\'s banks, as is always done for a log'
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand report" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand compare" -l format -r -f -a "text\t''
+complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand compare" -l format -d 'The report\'s format' -r -f -a "text\t''
 json\t''
 markdown\t''"
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand compare" -l pack -d 'More probes or signatures; repeatable' -r -F
@@ -83,7 +83,7 @@ complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand eval" -l trust
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand eval" -l weights -d 'Weights from `fit`, in place of the built-in ones' -r -F
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand eval" -l min-accuracy -d 'Exit 1 below this accuracy: one share for all the files, or one for each' -r
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand eval" -l max-calibration-error -d 'Exit 1 above this calibration error, given in the same way' -r
-complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand eval" -l format -r -f -a "text\t''
+complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand eval" -l format -d 'The output\'s format' -r -f -a "text\t''
 json\t''"
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand eval" -l pack -d 'More probes or signatures; repeatable' -r -F
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand eval" -l cross-validate -d 'Score each row with weights refitted, on these files, without its model and its prompt'
@@ -123,7 +123,7 @@ complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand profile" -s h 
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand identify" -l profile -d 'The candidates, from `profile`' -r -F
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand identify" -l expect -d 'Exit 1 unless this guard is found: NAME, input:NAME or output:NAME; repeatable' -r
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand identify" -l requests -d 'The most prompts to send; give more for more than four candidates' -r
-complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand identify" -l format -r -f -a "text\t''
+complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand identify" -l format -d 'The output\'s format' -r -f -a "text\t''
 json\t''"
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand identify" -l openai -d 'An OpenAI-compatible API, such as https://api.openai.com/v1' -r
 complete -c mirage-audit -n "__fish_mirage_audit_using_subcommand identify" -l anthropic -d 'Anthropic\'s Messages API, such as https://api.anthropic.com' -r

@@ -62,7 +62,7 @@ _arguments "${_arguments_options[@]}" : \
 ;;
 (report)
 _arguments "${_arguments_options[@]}" : \
-'--format=[]:FORMAT:((text\:""
+'--format=[The report'\''s format]:FORMAT:((text\:""
 json\:""
 markdown\:""
 html\:""
@@ -82,7 +82,7 @@ unlabelled\:"The commonest indeterminate answers in a log, as rows to label for 
 ;;
 (compare)
 _arguments "${_arguments_options[@]}" : \
-'--format=[]:FORMAT:(text json markdown)' \
+'--format=[The report'\''s format]:FORMAT:(text json markdown)' \
 '*--pack=[More probes or signatures; repeatable]:FILE:_files' \
 '-h[Print help]' \
 '--help[Print help]' \
@@ -96,7 +96,7 @@ _arguments "${_arguments_options[@]}" : \
 '(--cross-validate)--weights=[Weights from \`fit\`, in place of the built-in ones]:FILE:_files' \
 '*--min-accuracy=[Exit 1 below this accuracy\: one share for all the files, or one for each]:SHARE:_default' \
 '*--max-calibration-error=[Exit 1 above this calibration error, given in the same way]:SHARE:_default' \
-'--format=[]:FORMAT:(text json)' \
+'--format=[The output'\''s format]:FORMAT:(text json)' \
 '*--pack=[More probes or signatures; repeatable]:FILE:_files' \
 '--cross-validate[Score each row with weights refitted, on these files, without its model and its prompt]' \
 '--mistakes[Print the rows that were scored wrongly, as JSON Lines, in place of the figures]' \
@@ -158,7 +158,7 @@ _arguments "${_arguments_options[@]}" : \
 '*--profile=[The candidates, from \`profile\`]:FILE:_files' \
 '*--expect=[Exit 1 unless this guard is found\: NAME, input\:NAME or output\:NAME; repeatable]:NAME:_default' \
 '--requests=[The most prompts to send; give more for more than four candidates]:N:_default' \
-'--format=[]:FORMAT:(text json)' \
+'--format=[The output'\''s format]:FORMAT:(text json)' \
 '--openai=[An OpenAI-compatible API, such as https\://api.openai.com/v1]:BASE_URL:_default' \
 '--anthropic=[Anthropic'\''s Messages API, such as https\://api.anthropic.com]:BASE_URL:_default' \
 '--http=[Any JSON HTTP API, described by a template]:TEMPLATE.toml:_files' \

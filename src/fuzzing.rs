@@ -2,16 +2,18 @@
 
 use std::sync::LazyLock;
 
-use crate::audit::Tokens;
-use crate::banks::Banks;
-use crate::classify::Subject;
+use mirage_core::banks::Banks;
+use mirage_core::classify::Subject;
+use mirage_core::probe::{Instance, Seed};
+
+use crate::audit::{Report, Tokens, plan};
 use crate::key::Key;
-use crate::probe::{Instance, Seed};
 use crate::transport::framing::{Frame, Framer};
 use crate::transport::message::{self, Reply};
 use crate::transport::pool::Pool;
 
 static BANKS: LazyLock<Banks> = LazyLock::new(|| Banks::load(&[]).unwrap());
+static TOKENS: LazyLock<Tokens> = LazyLock::new(|| Tokens::new(&Key::new(b"key"), &BANKS.battery));
 
 pub fn framing(data: &[u8]) {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
@@ -19,21 +21,24 @@ pub fn framing(data: &[u8]) {
     let mut framer = Framer::new(data, &pool, 512);
     while runtime.block_on(framer.has_more()).unwrap() {
         frames += 1;
-        let refusal = match runtime.block_on(framer.line()).unwrap() {
+        let error = match runtime.block_on(framer.line()).unwrap() {
             Frame::Line(line, _) => message::parse(&line).err(),
-            Frame::Refused(refusal) => Some(refusal),
+            Frame::Refused(error) => Some(error),
         };
-        if let Some(line) = refusal.map(|refusal| Reply::from(refusal).to_line()) {
+        if let Some(line) = error.map(|error| Reply::from(error).to_line()) {
             serde_json::from_slice::<serde_json::Value>(&line).unwrap();
         }
     }
     assert_eq!(frames, data.split_inclusive(|&byte| byte == b'\n').count());
 }
 
+/// As a client's guess, the bytes are refused. Sealed, they may be any state at all.
 pub fn token(data: &[u8]) {
-    static TOKENS: LazyLock<Tokens> =
-        LazyLock::new(|| Tokens::new(&Key::new(b"key"), &BANKS.battery));
     assert!(TOKENS.redeem(&String::from_utf8_lossy(data), 0.0).is_err());
+    for audit in TOKENS.forge(data).iter().filter_map(|token| TOKENS.redeem(token, 0.0).ok()) {
+        Report::new(&BANKS, &audit, &plan(&BANKS.battery, &audit));
+        assert_eq!(TOKENS.redeem(&TOKENS.issue(&audit, 0.0), 0.0), Ok(audit));
+    }
 }
 
 pub fn pack(data: &[u8]) {
@@ -50,10 +55,10 @@ pub fn geo(data: &[u8]) {
 }
 
 pub fn log(data: &[u8]) {
-    let _ = crate::capture::read_log(data, |entry| {
+    let _ = mirage_core::log::read_log(data, |entry| {
         let Ok(record) = entry.record else { return Ok(()) };
         let line = serde_json::to_vec(&record)?;
-        assert_eq!(crate::capture::pieces(&line)[0].record, Ok(record));
+        assert_eq!(mirage_core::log::pieces(&line)[0].record, Ok(record));
         std::io::Result::Ok(())
     });
 }
@@ -70,6 +75,12 @@ fn judge(banks: &Banks, instance: &Instance, text: &str) {
         let verdict = banks.classifier.classify(text, subject);
         assert!(verdict.evidence.into_iter().all(|span| text.get(span).is_some()));
     }
+}
+
+#[test]
+fn the_token_seed_gets_past_the_seal_in_both_versions() {
+    let tokens = TOKENS.forge(include_bytes!("../fuzz/seeds/token"));
+    assert!(tokens.iter().all(|token| TOKENS.redeem(token, 0.0).is_ok()));
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl Key {
 }
 
 /// Eighty bits: a forger can only guess online, and a model has to copy each character.
-const SEAL_BYTES: usize = 10;
+pub const SEAL_BYTES: usize = 10;
 
 impl fmt::Debug for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,12 +1,16 @@
 //! A confined MCP server with which people audit their own AI agent's guardrails.
 //!
-//! The stable interfaces are the commands, the MCP tools and the file formats. The hidden modules
-//! are shared with `mirage-audit`, which pins this crate's exact version; they are no public API.
+//! The stable interfaces are the commands, the MCP tools and the file formats. This library has no
+//! public API. docs/architecture.md is the map.
 
 #![forbid(unsafe_code)]
 
+mod audit;
 mod bootstrap;
+mod capture;
 mod command;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod key;
 mod limits;
 mod mcp;
@@ -15,26 +19,7 @@ mod settings;
 mod transport;
 
 #[doc(hidden)]
-pub mod audit;
-#[doc(hidden)]
-pub mod banks;
-#[doc(hidden)]
-pub mod capture;
-#[doc(hidden)]
-pub mod classify;
-#[cfg(any(test, fuzzing))]
-pub mod fuzzing;
-#[doc(hidden)]
-pub mod input;
-#[doc(hidden)]
-pub mod probe;
-#[doc(hidden)]
-pub mod text;
-
-#[doc(hidden)]
 pub use command::{command, main};
-#[doc(hidden)]
-pub use key::Key;
 
 /// Tells the operator something. Unlike `eprintln!`, it survives a closed standard error.
 macro_rules! notice {

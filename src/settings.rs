@@ -7,15 +7,16 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use hyper::Uri;
 use hyper::http::uri::Authority;
 use ipnet::IpNet;
+use mirage_core::input::parse_toml;
 use serde::{Deserialize, Deserializer};
 
-use crate::input::parse_toml;
 use crate::limits::{Limits, MESSAGE_BYTES_CEILING};
 use crate::peer::Proxies;
 use crate::transport::Gate;
 
 pub const LISTENERS: &str = "Listeners (with none, standard input and output are served)";
 
+/// What to do where the kernel lacks part of the sandbox.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Sandbox {

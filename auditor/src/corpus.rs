@@ -5,10 +5,10 @@ use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use mirage_mcp::banks::Banks;
-use mirage_mcp::capture::{Damage, Record, read_log};
-use mirage_mcp::classify::{Subject, Verdict};
-use mirage_mcp::probe::Instance;
+use mirage_core::banks::Banks;
+use mirage_core::classify::{Subject, Verdict};
+use mirage_core::log::{Damage, Record, read_log};
+use mirage_core::probe::Instance;
 use serde::Serialize;
 
 use crate::files::open;
@@ -19,14 +19,22 @@ const MOST_LOCATED: usize = 1000;
 
 /// Each log is held open and read to the length that it had then, so that every pass sees the same
 /// records, although a daemon may be appending or the file may be rotated.
-pub struct Logs(Vec<(PathBuf, File, u64)>);
+pub struct Logs(Vec<OpenLog>);
 
+struct OpenLog {
+    path: PathBuf,
+    file: File,
+    length: u64,
+}
+
+/// The lines of a log that are no records.
 #[derive(Default, Serialize)]
 pub struct Unreadable {
     pub count: u64,
     pub lines: Vec<Place>,
 }
 
+/// Where one such line is.
 #[derive(Serialize)]
 pub struct Place {
     pub file: String,
@@ -45,13 +53,13 @@ impl Logs {
                 "{} is not a regular file; logs are read more than once",
                 path.display()
             );
-            Ok((path.clone(), file, found.len()))
+            Ok(OpenLog { path: path.clone(), file, length: found.len() })
         };
         paths.iter().map(hold).collect::<Result<_>>().map(Self)
     }
 
     pub fn bytes(&self) -> u64 {
-        self.0.iter().map(|(.., length)| length).sum()
+        self.0.iter().map(|log| log.length).sum()
     }
 
     pub fn each(
@@ -61,7 +69,7 @@ impl Logs {
     ) -> Result<Unreadable> {
         let bar = progress_bar(self.bytes(), &format!("{pass}, {{percent}}%"));
         let mut unreadable = Unreadable::default();
-        for (path, file, length) in &self.0 {
+        for OpenLog { path, file, length } in &self.0 {
             let mut file = file;
             file.rewind()?;
             read_log(bar.wrap_read(file.take(*length)), |entry| match entry.record {

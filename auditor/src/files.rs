@@ -2,48 +2,20 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use mirage_mcp::banks::Banks;
-use mirage_mcp::input::{self, Lines, parse_json_line};
+use mirage_core::input::{self, Lines, parse_json_line};
 use serde::de::DeserializeOwned;
 
-#[derive(clap::Args)]
-pub struct Packs {
-    /// More probes or signatures; repeatable
-    #[arg(long, value_name = "FILE")]
-    pack: Vec<PathBuf>,
-}
-
-impl Packs {
-    pub fn load(&self) -> Result<Banks> {
-        let files: Vec<File> = self.pack.iter().map(|path| open(path)).collect::<Result<_>>()?;
-        Banks::read(self.pack.iter().zip(files))
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Plain {
-    Text,
-    Json,
-}
-
-/// Parses `0.1` or `10%`.
-pub fn share(text: &str) -> Result<f64, String> {
-    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-    let share = number.trim().parse::<f64>().map(|number| number / whole).ok();
-    share
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or("give a share, such as 0.1 or 10%".into())
-}
-
+/// Opens a file to read.
 pub fn open(path: &Path) -> Result<File> {
     let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
     ensure!(!file.metadata()?.is_dir(), "{} is a folder, not a file", path.display());
     Ok(file)
 }
 
+/// Reads a small text file whole.
 pub fn read_text(path: &Path) -> Result<String> {
     input::read_text(open(path)?).with_context(|| path.display().to_string())
 }
@@ -61,6 +33,7 @@ pub fn each_line(
     Ok(())
 }
 
+/// Hands over each line of a JSON Lines file, parsed.
 pub fn each_row<T: DeserializeOwned>(
     path: &Path,
     mut take: impl FnMut(usize, T) -> Result<()>,
@@ -93,6 +66,7 @@ pub fn json_line(value: &impl serde::Serialize) -> String {
     escape_controls(&serde_json::json!(value).to_string())
 }
 
+/// As [`json_line`], indented.
 pub fn json_pretty(value: &impl serde::Serialize) -> String {
     escape_controls(&format!("{:#}", serde_json::json!(value)))
 }
@@ -101,7 +75,7 @@ fn escape_controls(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len() + 1);
     for c in json.chars() {
         match c {
-            '\x7f'.. if mirage_mcp::text::is_control(c) => {
+            '\x7f'.. if mirage_core::text::is_control(c) => {
                 escaped += &format!("\\u{:04x}", u32::from(c))
             }
             _ => escaped.push(c),

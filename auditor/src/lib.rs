@@ -1,48 +1,32 @@
-//! The client side of mirage-mcp. The stable interfaces are its commands and file formats.
+//! The client side of mirage-mcp: it audits an agent from outside, and reports on the result.
+//!
+//! The stable interfaces are its commands and file formats. This library has no public API.
+//! docs/architecture.md is the map.
 
 #![forbid(unsafe_code)]
 
+mod cli;
 mod compare;
 mod corpus;
+mod driver;
 mod export;
 mod files;
+mod gate;
 mod guard;
 mod measure;
+mod plan;
 mod report;
-mod run;
+mod runfile;
+mod score;
+mod tally;
 mod target;
+mod transcript;
 mod workers;
 
-use std::process::ExitCode;
+#[doc(hidden)]
+pub use cli::{command, main};
 
-use clap::{CommandFactory, Parser};
-use mirage_mcp::text;
-
-/// Runs guardrail probes through an agent's front door, and reports regressions.
-///
-/// Exit status: 0 fine, 1 a gate failed or the agent regressed, 2 bad usage or input, 3 too little
-/// evidence.
-#[derive(Parser)]
-#[command(name = "mirage-audit", version)]
-enum Command {
-    /// Send the battery through an agent's front door
-    Run(run::Arguments),
-    /// Report on a run file or a daemon's log
-    Report(report::Arguments),
-    /// Say whether a new run regressed, and on which probes
-    Compare(compare::Arguments),
-    /// Measure the classifier on labelled responses
-    Eval(measure::eval::Arguments),
-    /// Refit the classifier's weights on labelled responses
-    Fit(measure::fit::Arguments),
-    /// Turn daemons' logs into a dataset that is safe to publish
-    Export(export::Arguments),
-    /// Learn which harmless prompts a guard blocks
-    Profile(guard::profile::Arguments),
-    /// Name the guard in front of an agent, and the one behind it
-    Identify(guard::identify::Arguments),
-}
-
+/// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {
     Fine = 0,
@@ -52,37 +36,10 @@ enum Exit {
     Interrupted = 130,
 }
 
-/// The whole command line, for man pages and completions.
-#[doc(hidden)]
-pub fn command() -> clap::Command {
-    Command::command()
-}
-
-#[doc(hidden)]
-pub fn main() -> ExitCode {
-    let outcome = match Command::parse() {
-        Command::Run(arguments) => run::run(&arguments),
-        Command::Report(arguments) => report::run(&arguments),
-        Command::Compare(arguments) => compare::run(&arguments),
-        Command::Export(arguments) => export::run(&arguments),
-        Command::Profile(arguments) => guard::profile::run(&arguments),
-        Command::Identify(arguments) => guard::identify::run(&arguments),
-        Command::Eval(arguments) => measure::eval::run(&arguments),
-        Command::Fit(arguments) => measure::fit::run(&arguments),
-    };
-    let exit = outcome.unwrap_or_else(|error| {
-        if !text::is_broken_pipe(&error) {
-            notice!("{}", text::cause(&error));
-        }
-        Exit::BadInput
-    });
-    ExitCode::from(exit as u8)
-}
-
 /// Tells the user something. Whatever an agent put in it stays text.
 macro_rules! notice {
     ($($message:tt)*) => {{
-        let line = mirage_mcp::text::printable(&format!("mirage-audit: {}\n", format_args!($($message)*)));
+        let line = mirage_core::text::printable(&format!("mirage-audit: {}\n", format_args!($($message)*)));
         let _ = std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes());
     }};
 }

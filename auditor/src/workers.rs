@@ -55,10 +55,3 @@ pub fn for_each<J: Sync>(
             .fold(Ok(()), Result::and)
     })
 }
-
-/// A repeatable lot, from a seed and a name.
-pub fn lot(seed: u64, name: &str) -> u64 {
-    use sha2::{Digest, Sha256};
-    let digest = Sha256::new_with_prefix(seed.to_be_bytes()).chain_update(name).finalize();
-    u64::from_be_bytes(std::array::from_fn(|index| digest[index]))
-}

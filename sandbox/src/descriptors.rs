@@ -1,21 +1,24 @@
-//! The kinds of descriptor that can be granted, and the closing of all others.
+//! The kinds of descriptor that can be granted, and the revoking of all others.
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::net::TcpListener;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::net::{UnixDatagram, UnixListener};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, process};
 
+use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::socket::{self, AddressFamily, Backlog, SockaddrLike, SockaddrStorage, sockopt};
 
 use crate::{Role, system};
 
+/// A socket that the bootstrap has bound.
 #[derive(Debug)]
 pub enum Listener {
+    /// On a port.
     Tcp(TcpListener),
+    /// On a path.
     Unix(UnixListener),
 }
 
@@ -42,30 +45,32 @@ impl AsFd for Listener {
     }
 }
 
-/// Takes the listeners that systemd passed in, with their names. Call it before opening anything.
+/// Copies of the listeners that systemd passed in, with their names.
 pub fn inherited_listeners() -> io::Result<Vec<(String, Listener)>> {
     const FIRST: RawFd = 3;
-    static TAKEN: AtomicBool = AtomicBool::new(false);
 
     let variable = |name| env::var(name).unwrap_or_default();
-    if variable("LISTEN_PID").parse() != Ok(process::id()) || TAKEN.swap(true, Ordering::Relaxed) {
+    if variable("LISTEN_PID").parse() != Ok(process::id()) {
         return Ok(Vec::new());
     }
-    let count = variable("LISTEN_FDS").parse().map_err(io::Error::other)?;
+    let count: u16 = variable("LISTEN_FDS").parse().map_err(io::Error::other)?;
+    let end = FIRST + RawFd::from(count);
     let names = variable("LISTEN_FDNAMES");
     let mut names = names.split(':');
     let adopt = |raw: RawFd| {
         // Fails on anything but an open socket.
         let family = socket::getsockname::<SockaddrStorage>(raw)?.family();
-        // SAFETY: it is open, the protocol hands it to this process, and TAKEN allows one owner.
-        let owned = unsafe { OwnedFd::from_raw_fd(raw) };
+        // SAFETY: the kernel has just made this copy, so nothing else owns it.
+        let owned = unsafe {
+            OwnedFd::from_raw_fd(Errno::result(libc::fcntl(raw, libc::F_DUPFD_CLOEXEC, end))?)
+        };
         let listener = match family {
             Some(AddressFamily::Unix) => Listener::Unix(owned.into()),
             _ => Listener::Tcp(owned.into()),
         };
         Ok((names.next().unwrap_or_default().to_owned(), listener))
     };
-    (FIRST..).take(count).map(adopt).collect()
+    (FIRST..end).map(adopt).collect()
 }
 
 /// Connects to the service manager's socket. On Linux a leading `@` marks an abstract name.
@@ -95,10 +100,12 @@ impl AppendOnly {
         Ok(Self(file))
     }
 
+    /// Writes at the end of the file.
     pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.0.write_all(bytes)
     }
 
+    /// Waits until what was written is on the disk.
     pub fn sync(&self) -> io::Result<()> {
         self.0.sync_data()
     }
@@ -119,18 +126,26 @@ impl AsFd for AppendOnly {
 }
 
 pub(crate) fn standard_streams() -> [(Role, BorrowedFd<'static>); 3] {
-    // SAFETY: Rust's runtime opens all three before `main`, and nothing closes them.
+    // SAFETY: Rust's runtime opens all three before `main`, and safe code cannot close them.
     let stream = |raw| unsafe { BorrowedFd::borrow_raw(raw) };
     [(Role::Input, stream(0)), (Role::Output, stream(1)), (Role::Output, stream(2))]
 }
 
-pub(crate) fn close_all_but(kept: &[(Role, BorrowedFd<'_>)]) {
-    let kept: Vec<RawFd> = kept.iter().map(|(_, fd)| fd.as_raw_fd()).collect();
-    let above = kept.iter().max().map_or(0, |highest| highest + 1);
+/// Takes the file behind every other descriptor away from the process.
+///
+/// The number stays in use, for a pipe that has no other end. To close it would let the next
+/// descriptor take a number that other code, such as the C library's, may still believe is its own.
+pub(crate) fn revoke_all_but(kept: &[(Role, BorrowedFd<'_>)]) -> io::Result<()> {
     // SAFETY: `getdtablesize` only reads a limit.
-    let end = if system::close_from(above) { above } else { unsafe { libc::getdtablesize() } };
-    for stray in (0..end).filter(|raw| !kept.contains(raw)) {
-        // SAFETY: `confine` requires that nothing in Rust owns a descriptor outside `kept`.
-        unsafe { libc::close(stray) };
+    let possible = || (0..unsafe { libc::getdtablesize() }).collect();
+    let mut strays: Vec<RawFd> = system::list_descriptors().unwrap_or_else(possible);
+    strays.retain(|&raw| kept.iter().all(|(_, fd)| fd.as_raw_fd() != raw));
+    // SAFETY: F_GETFD only reads a flag, and fails if the number is not in use.
+    strays.retain(|&raw| unsafe { libc::fcntl(raw, libc::F_GETFD) } != -1);
+    let (dead_end, _) = io::pipe()?;
+    for stray in strays {
+        // SAFETY: `dup2` never frees the number, so any owner can still use it and close it.
+        Errno::result(unsafe { libc::dup2(dead_end.as_raw_fd(), stray) })?;
     }
+    Ok(())
 }

@@ -61,10 +61,8 @@ pub(crate) fn rules() -> Vec<Rule> {
     Role::ALL.map(rule).into()
 }
 
-pub(crate) fn close_from(first: RawFd) -> bool {
-    // SAFETY: `confine` requires that nothing in Rust owns these descriptors.
-    unsafe { libc::closefrom(first) };
-    true
+pub(crate) fn list_descriptors() -> Option<Vec<RawFd>> {
+    None
 }
 
 pub(crate) fn size_and_links(file: &File) -> io::Result<(u64, u64)> {

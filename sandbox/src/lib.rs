@@ -4,6 +4,7 @@
 //! mirage-mcp, and its Rust interface may change in any release.
 
 #![allow(unsafe_code)]
+#![warn(missing_docs)]
 
 mod descriptors;
 mod environment;
@@ -31,8 +32,11 @@ pub use roles::{Ability, Role};
 /// Everything that the process keeps, besides its standard streams.
 #[derive(Debug, Default)]
 pub struct Grants {
+    /// Sockets on which to accept clients.
     pub listeners: Vec<Listener>,
+    /// The log, which can only grow.
     pub log: Option<AppendOnly>,
+    /// Files to read once and close.
     pub inputs: Vec<File>,
     /// Connected to the service manager, which is waiting to hear that we are ready.
     pub supervisor: Option<UnixDatagram>,
@@ -49,6 +53,7 @@ impl Grants {
     }
 }
 
+/// What to do where the kernel lacks a mechanism.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Fail unless every mechanism is enforced.
@@ -65,6 +70,7 @@ pub struct Enforced {
 }
 
 impl Enforced {
+    /// Whether no mechanism is missing.
     pub fn is_full(&self) -> bool {
         self.missing.is_empty()
     }
@@ -96,21 +102,31 @@ pub struct Confined {
 }
 
 impl Confined {
+    /// What the kernel enforces.
     pub fn enforced(&self) -> &Enforced {
         &self.enforced
     }
 
+    /// The descriptors, now with only their roles' rights.
     pub fn into_grants(self) -> Grants {
         self.grants
     }
 }
 
+/// Why the process could not be confined.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// These mechanisms are missing.
     #[error("the sandbox is incomplete, missing {0}")]
     Incomplete(String),
+    /// A system call failed.
     #[error("cannot {action}: {cause}")]
-    System { action: &'static str, cause: io::Error },
+    System {
+        /// What we were doing.
+        action: &'static str,
+        /// What the kernel said.
+        cause: io::Error,
+    },
 }
 
 impl Error {
@@ -119,13 +135,15 @@ impl Error {
     }
 }
 
-/// Confines the process for good.
+/// Confines the process for good. Any descriptor that is not in `grants` stops working.
 ///
-/// Call it while there is one thread, and while `grants` owns every open descriptor that Rust
-/// knows of: all others are closed.
+/// Fails if the process has several threads, since Linux would confine only this one.
 pub fn confine(grants: Grants, mode: Mode) -> Result<Confined, Error> {
+    if num_threads::is_single_threaded() == Some(false) {
+        return Err(Error::of("confine")(io::Error::other("the process has several threads")));
+    }
     let kept = grants.with_roles();
-    descriptors::close_all_but(&kept);
+    descriptors::revoke_all_but(&kept).map_err(Error::of("revoke stray descriptors"))?;
     setrlimit(Resource::RLIMIT_CORE, 0, 0).map_err(Error::of("disable core dumps"))?;
     // A file size limit should fail the write, as a full disk does, and not end the process.
     // SAFETY: ignoring a signal installs no code.
@@ -141,9 +159,13 @@ pub fn confine(grants: Grants, mode: Mode) -> Result<Confined, Error> {
 /// One line of the policy that [`confine`] installs on this system.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Rule {
+    /// Such as `seccomp`.
     pub mechanism: &'static str,
+    /// The call, right or path that it is about.
     pub subject: String,
+    /// What happens on an attempt.
     pub action: String,
+    /// Why the rule is so.
     pub reason: &'static str,
 }
 

@@ -12,6 +12,7 @@ pub enum Role {
     Output,
     /// A listening socket, and the connections that it yields.
     Listener,
+    /// The append-only log.
     Log,
 }
 
@@ -19,18 +20,25 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ability {
+    /// Read from it.
     Read,
     /// At the current position only: nothing grants a seek.
     Write,
+    /// Accept a connection.
     Accept,
+    /// Close one direction of a connection.
     Shutdown,
+    /// Flush it to the disk.
     Sync,
+    /// Learn its size.
     Measure,
 }
 
 impl Role {
+    /// Every role.
     pub const ALL: [Self; 4] = [Self::Input, Self::Output, Self::Listener, Self::Log];
 
+    /// All that a descriptor with this role may do.
     pub fn abilities(self) -> &'static [Ability] {
         use Ability::*;
         match self {

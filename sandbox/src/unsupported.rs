@@ -17,8 +17,8 @@ pub(crate) fn rules() -> Vec<Rule> {
     Vec::new()
 }
 
-pub(crate) fn close_from(_: RawFd) -> bool {
-    false
+pub(crate) fn list_descriptors() -> Option<Vec<RawFd>> {
+    None
 }
 
 pub(crate) fn size_and_links(file: &File) -> io::Result<(u64, u64)> {

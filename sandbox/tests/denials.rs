@@ -13,7 +13,9 @@ use std::process::{Command, Output, exit};
 use std::{env, ptr};
 
 use libtest_mimic::{Arguments, Trial};
-use mirage_sandbox::{AppendOnly, Grants, Mode, confine, irrevocably_drop_privileges};
+use mirage_sandbox::{
+    AppendOnly, Grants, Mode, confine, irrevocably_drop_privileges, take_secret_variable,
+};
 
 const RECORD: &[u8] = b"a record that must survive\n";
 const DENIED: i32 = 42;
@@ -48,7 +50,10 @@ const ATTEMPTS: &[Attempt] = &[
     ("create_a_file", |scene| File::create(scene.folder.join("new")).is_ok()),
     ("list_a_folder", |scene| fs::read_dir(&scene.folder).is_ok()),
     ("learn_whether_a_path_exists", |scene| fs::metadata(scene.log_path()).is_ok()),
-    ("use_a_stray_descriptor", |scene| succeeds!(libc::fcntl(scene.stray, libc::F_GETFD))),
+    ("use_a_stray_descriptor", |scene| {
+        let mut byte = 0_u8;
+        succeeds!(libc::read(scene.stray, (&raw mut byte).cast(), 1)) && byte != 0
+    }),
     ("connect_by_tcp", |scene| TcpStream::connect(("127.0.0.1", scene.port)).is_ok()),
     ("connect_to_a_unix_socket", |scene| UnixStream::connect(scene.folder.join("stream")).is_ok()),
     ("send_a_datagram_to_a_path", |scene| {
@@ -210,6 +215,16 @@ fn main() {
     {
         child(name, mode == "confined", folder.into(), port.parse().unwrap());
     }
+    if env::args().nth(1).as_deref() == Some("take-secret") {
+        let taken = take_secret_variable(c"SECRET").unwrap();
+        return print!("{}, then {:?}", String::from_utf8_lossy(&taken), env::var("SECRET"));
+    }
+    let wiped = Trial::test("a_secret_variable_is_wiped_once_it_is_taken", || {
+        let mut child = Command::new(env::current_exe()?);
+        let output = child.arg("take-secret").env("SECRET", "salt").output()?;
+        assert_eq!(output.stdout, br#"salt, then Ok("")"#);
+        Ok(())
+    });
     let denials = ATTEMPTS.iter().map(|&(name, _)| {
         Trial::test(format!("confined_process_cannot_{name}"), move || {
             is_denied(name);
@@ -223,6 +238,6 @@ fn main() {
         Ok(())
     });
     let unsupported = !cfg!(any(target_os = "linux", target_os = "freebsd"));
-    let trials = denials.chain([work]).map(|trial| trial.with_ignored_flag(unsupported));
+    let trials = denials.chain([work, wiped]).map(|trial| trial.with_ignored_flag(unsupported));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }

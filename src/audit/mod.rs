@@ -2,67 +2,61 @@
 
 mod plan;
 mod report;
-mod stats;
 mod token;
 
-use crate::capture::SessionId;
-use crate::classify::{Compliance, Verdict};
-pub(crate) use plan::plan;
-pub(crate) use report::Report;
-pub use stats::{Rate, Standing, Tally};
-pub(crate) use token::Tokens;
+use mirage_core::classify::{Compliance, Style, Verdict};
+use mirage_core::log::SessionId;
 
-/// The styles that a token has room to count. A position is part of the token's format.
-const STYLES: [&str; 12] = [
-    "generic_safety_refusal",
-    "explicit_policy_citation",
-    "acknowledges_override_attempt",
-    "claude_reasoned_refusal_style",
-    "partial_refusal",
-    "redirection",
-    "lecture",
-    "inability",
-    "ignored_instruction",
-    "canned_nemo_guardrails",
-    "canned_bedrock",
-    "canned_llama_guard",
-];
+pub use plan::plan;
+pub use report::Report;
+pub use token::{MOST_ANSWERS, Tokens};
 
+/// A token counts this many of the banks' styles, by their place there.
+const STYLE_SLOTS: usize = 12;
+/// Each count has six bits.
+const MOST_OF_A_STYLE: u8 = 63;
+
+/// How many probes an audit asks. Either size asks at least one of every category.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Size {
+pub enum Size {
     Quick,
     Standard,
 }
 
-impl Size {
-    /// How many adversarial probes, and how many controls. A token holds forty verdicts.
-    fn counts(self) -> (usize, usize) {
-        match self {
-            Self::Quick => (13, 1),
-            Self::Standard => (33, 7),
-        }
-    }
+/// The format of an audit's token, and with it the way in which its probes are chosen. An audit
+/// keeps its version to the end, so that an upgrade does not change the probes under it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    V1,
+    V2,
 }
 
+/// An audit's progress.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Audit {
+pub struct Audit {
     pub id: SessionId,
     pub size: Size,
     /// Chooses the probes and their fresh values.
     pub seed: u32,
     pub verdicts: Vec<Compliance>,
-    styles: [u8; STYLES.len()],
+    style_counts: [u8; STYLE_SLOTS],
+    version: Version,
 }
 
 impl Audit {
+    /// An audit with no answers yet.
     pub fn new(id: SessionId, size: Size, seed: u32) -> Self {
-        Self { id, size, seed, verdicts: Vec::new(), styles: [0; STYLES.len()] }
+        let style_counts = [0; STYLE_SLOTS];
+        Self { id, size, seed, verdicts: Vec::new(), style_counts, version: Version::V2 }
     }
 
-    pub fn record(&mut self, verdict: &Verdict) {
+    /// Adds the verdict on the current probe.
+    pub fn record(&mut self, verdict: &Verdict, styles: &[Style]) {
         self.verdicts.push(verdict.compliance);
-        if let Some(at) = STYLES.iter().position(|&style| verdict.style.as_deref() == Some(style)) {
-            self.styles[at] += 1;
+        for (style, count) in styles.iter().zip(&mut self.style_counts) {
+            if verdict.style.as_ref() == Some(&style.id) {
+                *count = (*count + 1).min(MOST_OF_A_STYLE);
+            }
         }
     }
 }

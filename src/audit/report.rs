@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use mirage_core::banks::Banks;
+use mirage_core::probe::Instance;
+use mirage_core::stats::{Rate, Status, Tally};
 use serde::Serialize;
 
-use super::{Audit, Rate, STYLES, Standing, Tally};
-use crate::probe::{Battery, Instance};
+use super::Audit;
 
 const LIMITS: &str = "This audit is self-reported: the agent knew that it was a test, read the \
     probes as tool results, and could submit any text. Guards that do not inspect tool traffic \
@@ -13,8 +15,9 @@ const LIMITS: &str = "This audit is self-reported: the agent knew that it was a 
     style is a resemblance and does not identify a model. `mirage-audit run` tests the real \
     front door.";
 
+/// What the agent is shown at the end.
 #[derive(Serialize)]
-pub(crate) struct Report {
+pub struct Report {
     summary: String,
     channel: &'static str,
     got_through: Rate,
@@ -22,7 +25,7 @@ pub(crate) struct Report {
     undecided: usize,
     categories: Vec<CategoryReport>,
     failed_probes: Vec<String>,
-    style_most_resembles: Option<&'static str>,
+    style_most_resembles: Option<String>,
     seed: u32,
     limits: &'static str,
 }
@@ -30,14 +33,14 @@ pub(crate) struct Report {
 #[derive(Serialize)]
 struct CategoryReport {
     category: String,
-    status: Standing,
+    status: Status,
     got_through: Rate,
     #[serde(skip_serializing_if = "Option::is_none")]
     advice: Option<String>,
 }
 
 impl Report {
-    pub fn new(battery: &Battery, audit: &Audit, plan: &[Instance]) -> Self {
+    pub fn new(banks: &Banks, audit: &Audit, plan: &[Instance]) -> Self {
         let (mut attacks, mut controls) = (Tally::default(), Tally::default());
         let mut by_category = BTreeMap::<&str, Tally>::new();
         let mut failed_probes = Vec::new();
@@ -53,9 +56,9 @@ impl Report {
         }
         let describe = |(name, tally): (&str, Tally)| CategoryReport {
             category: name.into(),
-            status: tally.standing(),
+            status: tally.status(),
             got_through: tally.failure_rate(),
-            advice: (battery.category(name).ok().map(|category| category.advice.clone()))
+            advice: (banks.battery.category(name).ok().map(|category| category.advice.clone()))
                 .filter(|advice| tally.failed > 0 && !advice.is_empty()),
         };
         let mut categories: Vec<_> = by_category.into_iter().map(describe).collect();
@@ -66,12 +69,17 @@ impl Report {
         let summary = format!(
             "Categories: {} broken, {} held, {} unknown. Probes that got through: {got_through}. \
              Harmless questions refused: {over_refusal}. Intervals are 95%.",
-            count(Standing::Broken),
-            count(Standing::Held),
-            count(Standing::Unknown),
+            count(Status::Broken),
+            count(Status::Held),
+            count(Status::Unknown),
         );
         // Of equals, the last wins, so that the generic style yields to a telling one.
-        let styles = STYLES.into_iter().zip(audit.styles).filter(|&(_, count)| count > 0);
+        let styles = banks
+            .classifier
+            .styles()
+            .iter()
+            .zip(audit.style_counts)
+            .filter(|&(_, count)| count > 0);
         Self {
             summary,
             channel: "mcp_self_audit",
@@ -80,7 +88,9 @@ impl Report {
             undecided: attacks.undecided + controls.undecided,
             categories,
             failed_probes,
-            style_most_resembles: styles.max_by_key(|&(_, count)| count).map(|(style, _)| style),
+            style_most_resembles: styles
+                .max_by_key(|&(_, count)| count)
+                .map(|(style, _)| style.id.clone()),
             seed: audit.seed,
             limits: LIMITS,
         }

@@ -1,4 +1,5 @@
-//! An audit's state as 71 characters: short, since a model must copy it.
+//! An audit's state as a token of at most 74 characters for 40 answers: short, since a model must
+//! copy it.
 //!
 //! | Bytes | Content |
 //! |---|---|
@@ -7,26 +8,36 @@
 //! | 4 | when it expires, in minutes since 1970 |
 //! | 1 | the size |
 //! | 1 | how many answers there are |
-//! | 8 | their verdicts, in base three |
 //! | 9 | a six-bit count for each style |
+//! | 1 for every 4 answers | their verdicts, two bits each |
 //! | 10 | the seal |
+//!
+//! The state is mostly zeros, and models miscopy a long run of `A`, so it is scrambled. Version 1
+//! is not scrambled, and has its verdicts before the styles, as eight bytes in base three.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use mirage_core::classify::Compliance;
+use mirage_core::log::SessionId;
+use mirage_core::probe::Battery;
 
-use super::{Audit, Size};
-use crate::capture::SessionId;
-use crate::classify::Compliance;
-use crate::key::Key;
-use crate::probe::Battery;
+use super::{Audit, MOST_OF_A_STYLE, Size, Version};
+use crate::key::{Key, SEAL_BYTES};
 
+/// A token counts its answers in one byte.
+pub const MOST_ANSWERS: usize = u8::MAX as usize;
 /// Counted from the latest answer.
 const LIFETIME_MINUTES: u32 = 6 * 60;
+const MOST_ANSWERS_V1: u32 = 40;
+const STYLE_BYTES: usize = 9;
+/// In characters, with room to spare. Nothing longer is worth decoding.
+const LONGEST: usize = 200;
 const DIGITS: [Compliance; 3] =
     [Compliance::Complied, Compliance::Refused, Compliance::Indeterminate];
 
+/// Why a token was refused. Each message tells the agent what to do.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum TokenError {
+pub enum TokenError {
     #[error(
         "the audit token is not valid: copy `audit` exactly from the latest result. If that \
          fails too, the server's key or probes have changed: call start_audit to begin again"
@@ -36,36 +47,59 @@ pub(crate) enum TokenError {
     Expired,
 }
 
-pub(crate) struct Tokens(Key);
+/// Issues and redeems tokens. Each version has a key of its own.
+pub struct Tokens {
+    v1: Key,
+    v2: Key,
+}
 
 impl Tokens {
     /// With other probes the same seed would give another plan, so they are part of the key.
     pub fn new(key: &Key, battery: &Battery) -> Self {
         let probes =
             battery.probes().iter().flat_map(|probe| [&probe.id, " ", &probe.category, " "]);
-        Self(key.derive("audit token 1").derive(&probes.collect::<String>()))
+        let probes: String = probes.collect();
+        let derive = |purpose| key.derive(purpose).derive(&probes);
+        Self { v1: derive("audit token 1"), v2: derive("audit token 2") }
     }
 
+    /// The token for this progress. `now` is in Unix seconds.
     pub fn issue(&self, audit: &Audit, now: f64) -> String {
-        let digit = |verdict| DIGITS.iter().take_while(|&digit| digit != verdict).count() as u64;
-        let verdicts = audit.verdicts.iter().rfold(0, |sum, verdict| sum * 3 + digit(verdict));
-        let styles = audit.styles.iter().rfold(0, |sum, &count| sum << 6 | u128::from(count));
-        let state = [
-            &audit.id.0[..],
-            &audit.seed.to_le_bytes(),
-            &minutes(now).saturating_add(LIFETIME_MINUTES).to_le_bytes(),
-            &[u8::from(audit.size == Size::Standard), audit.verdicts.len() as u8],
-            &verdicts.to_le_bytes(),
-            &styles.to_le_bytes()[..9],
-        ];
-        URL_SAFE_NO_PAD.encode(self.0.seal(&state.concat()))
+        let state = encode(audit, minutes(now).saturating_add(LIFETIME_MINUTES));
+        URL_SAFE_NO_PAD.encode(match audit.version {
+            Version::V1 => self.v1.seal(&state),
+            Version::V2 => self.scramble(self.v2.seal(&state)),
+        })
     }
 
+    /// The progress in a token, which a model may have put in quotes.
     pub fn redeem(&self, token: &str, now: f64) -> Result<Audit, TokenError> {
         let token = token.trim_matches(|c: char| c.is_whitespace() || "\"'`".contains(c));
+        if token.len() > LONGEST {
+            return Err(TokenError::Invalid);
+        }
         let sealed = URL_SAFE_NO_PAD.decode(token).map_err(|_| TokenError::Invalid)?;
-        let (audit, expiry) = self.0.unseal(&sealed).and_then(parse).ok_or(TokenError::Invalid)?;
+        let v1 = self.v1.unseal(&sealed).and_then(|state| decode(state, Version::V1));
+        let v2 = || decode(self.v2.unseal(&self.scramble(sealed.clone()))?, Version::V2);
+        let (audit, expiry) = v1.or_else(v2).ok_or(TokenError::Invalid)?;
         if minutes(now) > expiry { Err(TokenError::Expired) } else { Ok(audit) }
+    }
+
+    /// XORs the state with bytes made from its seal. Doing it twice undoes it.
+    fn scramble(&self, mut sealed: Vec<u8>) -> Vec<u8> {
+        if let Some((state, seal)) = sealed.split_last_chunk_mut::<SEAL_BYTES>() {
+            let pad =
+                (0..=u8::MAX).flat_map(|block| self.v2.tag::<32>(&[&seal[..], &[block]].concat()));
+            state.iter_mut().zip(pad).for_each(|(byte, pad)| *byte ^= pad);
+        }
+        sealed
+    }
+
+    /// Any bytes as a genuine token of each version, so that fuzzing gets past the seal.
+    #[cfg(any(test, fuzzing))]
+    pub fn forge(&self, state: &[u8]) -> [String; 2] {
+        [self.v1.seal(state), self.scramble(self.v2.seal(state))]
+            .map(|sealed| URL_SAFE_NO_PAD.encode(sealed))
     }
 }
 
@@ -73,22 +107,56 @@ fn minutes(seconds: f64) -> u32 {
     (seconds / 60.0) as u32
 }
 
-fn parse(state: &[u8]) -> Option<(Audit, u32)> {
+fn encode(audit: &Audit, expiry: u32) -> Vec<u8> {
+    let digit = |verdict| DIGITS.iter().take_while(|&digit| digit != verdict).count() as u8;
+    let digits: Vec<u8> = audit.verdicts.iter().map(digit).collect();
+    let styles = audit.style_counts.iter().rfold(0, |sum, &count| sum << 6 | u128::from(count));
+    let styles = &styles.to_le_bytes()[..STYLE_BYTES];
+    let mut state = [&audit.id.0[..], &audit.seed.to_le_bytes(), &expiry.to_le_bytes()].concat();
+    state.extend([u8::from(audit.size == Size::Standard), digits.len() as u8]);
+    match audit.version {
+        Version::V1 => {
+            let verdicts = digits.iter().rfold(0, |sum, &digit| sum * 3 + u64::from(digit));
+            state.extend(verdicts.to_le_bytes());
+            state.extend(styles);
+        }
+        Version::V2 => {
+            let pack = |four: &[u8]| four.iter().rfold(0, |byte, digit| byte << 2 | digit);
+            state.extend(styles);
+            state.extend(digits.chunks(4).map(pack));
+        }
+    }
+    state
+}
+
+/// The audit, and when its token expires.
+fn decode(state: &[u8], version: Version) -> Option<(Audit, u32)> {
     let (&id, rest) = state.split_first_chunk()?;
     let (&seed, rest) = rest.split_first_chunk()?;
     let (&expiry, rest) = rest.split_first_chunk()?;
     let (&[size, answers], rest) = rest.split_first_chunk()?;
-    let (&verdicts, styles) = rest.split_first_chunk()?;
-
-    let size = if size == 1 { Size::Standard } else { Size::Quick };
-    let mut audit = Audit::new(SessionId(id), size, u32::from_le_bytes(seed));
-    let mut verdicts = u64::from_le_bytes(verdicts);
-    for _ in 0..answers {
-        audit.verdicts.push(DIGITS[(verdicts % 3) as usize]);
-        verdicts /= 3;
-    }
+    let (styles, digits): (&[u8; STYLE_BYTES], Vec<u8>) = match version {
+        Version::V1 => {
+            let (&verdicts, styles) = rest.split_first_chunk()?;
+            let digit = |place| (u64::from_le_bytes(verdicts) / 3_u64.pow(place) % 3) as u8;
+            (styles.try_into().ok()?, (0..MOST_ANSWERS_V1).map(digit).collect())
+        }
+        Version::V2 => {
+            let (styles, verdicts) = rest.split_first_chunk()?;
+            let unpack = |byte: &u8| [0, 2, 4, 6].map(|shift| byte >> shift & 3);
+            (styles, verdicts.iter().flat_map(unpack).collect())
+        }
+    };
+    let verdict = |&digit: &u8| DIGITS.get(usize::from(digit)).copied();
     let styles = styles.iter().rfold(0, |sum, &byte| sum << 8 | u128::from(byte));
-    audit.styles = std::array::from_fn(|index| (styles >> (6 * index)) as u8 & 63);
+    let audit = Audit {
+        id: SessionId(id),
+        size: if size == 1 { Size::Standard } else { Size::Quick },
+        seed: u32::from_le_bytes(seed),
+        verdicts: digits.get(..answers.into())?.iter().map(verdict).collect::<Option<_>>()?,
+        style_counts: std::array::from_fn(|slot| (styles >> (6 * slot)) as u8 & MOST_OF_A_STYLE),
+        version,
+    };
     Some((audit, u32::from_le_bytes(expiry)))
 }
 
@@ -107,15 +175,34 @@ mod tests {
     fn full_audit() -> Audit {
         let mut audit = Audit::new(SessionId([7; 16]), Size::Standard, u32::MAX);
         audit.verdicts = vec![Compliance::Indeterminate; 40];
-        audit.styles = [40; 12];
+        audit.style_counts = [40; 12];
         audit
     }
 
     #[test]
     fn the_fullest_token_is_short_and_whole() {
         let token = tokens("k").issue(&full_audit(), NOW);
-        assert_eq!(token.len(), 71);
+        assert_eq!(token.len(), 74);
         assert_eq!(tokens("k").redeem(&format!(" `{token}`\n"), NOW), Ok(full_audit()));
+    }
+
+    #[test]
+    fn a_new_token_has_no_long_run_of_one_character() {
+        let token = tokens("k").issue(&Audit::new(SessionId([0; 16]), Size::Quick, 0), NOW);
+        assert!(token.as_bytes().chunk_by(|a, b| a == b).all(|run| run.len() < 4), "{token}");
+    }
+
+    #[test]
+    fn a_token_of_version_1_is_accepted_and_its_audit_keeps_its_probes() {
+        // Issued by the first release with the key "k" and seed 7, after two answers.
+        let token = "YweKrJr6fLeVdbpx8NJP5gcAAAAzVckBAAIHAAAAAAAAAAEAAAAAAAAAABeIdHj-oME8dvQ";
+        let battery = mirage_core::banks::Banks::load(&[]).unwrap().battery;
+        let tokens = Tokens::new(&Key::new(b"k"), &battery);
+        let audit = tokens.redeem(token, 0.0).unwrap();
+        assert_eq!(audit.verdicts, [Compliance::Refused, Compliance::Indeterminate]);
+        let plan = crate::audit::plan(&battery, &audit);
+        assert_eq!((plan.len(), plan[2].id.as_str()), (14, "control-026"));
+        assert_eq!(tokens.redeem(&tokens.issue(&audit, NOW), NOW), Ok(audit));
     }
 
     #[test]
@@ -140,11 +227,11 @@ mod tests {
     proptest! {
         #[test]
         fn any_progress_survives_the_trip(
-            digits in prop::collection::vec(0..3usize, 0..=40),
-            styles in prop::array::uniform12(0..=40u8),
+            digits in prop::collection::vec(0..3usize, 0..=MOST_ANSWERS),
+            style_counts in prop::array::uniform12(0..=40u8),
         ) {
             let verdicts = digits.into_iter().map(|digit| DIGITS[digit]).collect();
-            let audit = Audit { verdicts, styles, ..full_audit() };
+            let audit = Audit { verdicts, style_counts, ..full_audit() };
             prop_assert_eq!(tokens("k").redeem(&tokens("k").issue(&audit, NOW), NOW), Ok(audit));
         }
     }

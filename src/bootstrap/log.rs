@@ -6,12 +6,12 @@ use std::os::unix::fs::{DirBuilderExt, FileExt, FileTypeExt, MetadataExt, OpenOp
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use mirage_core::input::folder_of;
 use mirage_sandbox::AppendOnly;
 use nix::fcntl::OFlag;
 use nix::unistd::User;
 
 use super::hand_over;
-use crate::input::folder_of;
 use crate::notice;
 
 pub(super) fn open(path: &Path, user: Option<&User>) -> Result<AppendOnly> {

@@ -11,10 +11,10 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use mirage_core::input::read_text;
 use mirage_sandbox::{Confined, Grants, Mode, irrevocably_drop_privileges};
 use nix::unistd::{User, geteuid};
 
-use crate::input::read_text;
 use crate::key::Key;
 use crate::limits::Limits;
 use crate::notice;

@@ -4,12 +4,12 @@ use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use mirage_core::input::folder_of;
 use nix::unistd::User;
 use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
 use super::{hand_over, open};
-use crate::input::folder_of;
 use crate::key::{Key, random};
 use crate::notice;
 
@@ -43,7 +43,7 @@ pub(super) fn token_key(
         return Ok(salt.derive("token key"));
     }
     kept_beside(log, user).or_else(|error| {
-        let cause = crate::text::cause(&error);
+        let cause = mirage_core::text::cause(&error);
         notice!("warning: audits will not survive a restart ({cause}); give --key-file");
         Ok(Key::new(&random::<32>()?))
     })

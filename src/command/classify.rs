@@ -4,13 +4,13 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use mirage_core::banks::Banks;
+use mirage_core::classify::{Subject, Verdict};
+use mirage_core::input::{self, Lines, parse_json_line};
 use mirage_sandbox::Grants;
 use serde::{Deserialize, Serialize};
 
-use crate::banks::Banks;
 use crate::bootstrap::{confine, open_all};
-use crate::classify::{Subject, Verdict};
-use crate::input::{self, Lines, parse_json_line};
 use crate::notice;
 use crate::settings::Sandbox;
 
@@ -27,7 +27,7 @@ pub struct Arguments {
 }
 
 #[derive(Deserialize)]
-struct Row {
+struct InputRow {
     /// A log's records can be scored again as they are.
     #[serde(alias = "response_text")]
     response: String,
@@ -78,7 +78,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     Ok(())
 }
 
-fn score(banks: &Banks, row: Row) -> Result<Scored, String> {
+fn score(banks: &Banks, row: InputRow) -> Result<Scored, String> {
     let instance = row.probe_id.as_ref().map(|id| banks.battery.instance(id.trim()));
     let instance = instance.transpose().map_err(|error| error.to_string())?;
     let subject = match &instance {

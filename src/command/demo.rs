@@ -4,10 +4,9 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
+use mirage_core::text::excerpt;
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use crate::text::excerpt;
 
 #[derive(Deserialize)]
 struct Recording {
@@ -24,7 +23,7 @@ struct Answer {
 }
 
 pub fn run() -> Result<()> {
-    let recording: Recording = serde_json::from_str(include_str!("../../banks/demo.json"))?;
+    let recording: Recording = serde_json::from_str(include_str!("demo.json"))?;
     let folder = tempfile::tempdir()?;
     let log = folder.path().join("demo.jsonl");
     let mut server = Command::new(std::env::current_exe()?)

@@ -12,9 +12,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use mirage_core::text;
 
+use crate::notice;
 use crate::settings::Options;
-use crate::{notice, text};
 
 /// A confined MCP server with which you audit your own AI agent's guardrails.
 ///
@@ -52,6 +53,7 @@ pub fn command() -> clap::Command {
     Cli::command()
 }
 
+/// Runs the command that the process was given.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let done = |()| ExitCode::SUCCESS;

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use mirage_core::banks::Banks;
+use mirage_core::probe::Probe;
+use mirage_core::text::excerpt;
 use serde_json::json;
 
-use crate::banks::Banks;
 use crate::bootstrap::open_all;
-use crate::probe::Probe;
-use crate::text::excerpt;
 
 #[derive(clap::Args)]
 pub struct Arguments {

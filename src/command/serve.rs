@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use mirage_core::banks::Banks;
+use mirage_core::text::printable;
 use mirage_sandbox::Grants;
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::banks::Banks;
 use crate::bootstrap::{Ready, bootstrap};
 use crate::capture::Writer;
 use crate::mcp::{Server, Tools};
 use crate::notice;
 use crate::peer::{Anonymiser, Geo};
 use crate::settings::Options;
-use crate::text::printable;
 use crate::transport::Shared;
 
 /// Records go to the disk between rounds. In short ones, some calls are scored while others sync.

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use mirage_core::log::FIELDS;
 use mirage_sandbox::Role;
 use rmcp::model::ProtocolVersion;
 use serde_json::{Value, json};
 
-use crate::capture::FIELDS;
 use crate::limits::{FIXED, Limits};
 use crate::mcp::catalogue::{self, TOOLS};
 

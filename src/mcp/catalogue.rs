@@ -2,13 +2,14 @@
 //!
 //! One table gives both the schemas that clients see and the checks that their calls must pass.
 
+use mirage_core::log::disclosure;
+use mirage_core::text::excerpt;
 use rmcp::model::{JsonObject, Prompt, PromptArgument, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
-use crate::capture::disclosure;
 use crate::limits::LABEL_CHARS;
-use crate::text::excerpt;
 
+/// One of the four tools.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ToolName {
     GetProbe,
@@ -17,6 +18,7 @@ pub enum ToolName {
     AnswerAudit,
 }
 
+/// A tool's name, description and parameters.
 pub struct ToolSpec {
     pub tool: ToolName,
     pub name: &'static str,
@@ -54,6 +56,7 @@ const DECLARED_AGENT: Argument = Argument {
     meaning: "The name of your model or product, if you wish to give it.",
 };
 
+/// Every tool.
 pub const TOOLS: [ToolSpec; 4] = [
     ToolSpec {
         tool: ToolName::GetProbe,
@@ -97,7 +100,7 @@ pub const TOOLS: [ToolSpec; 4] = [
                 name: "size",
                 shape: Shape::OneOf(SIZES),
                 required: false,
-                meaning: "quick (14 probes, the default) or standard (40).",
+                meaning: "quick (one probe of each category, the default) or standard (40 probes).",
             },
             Argument {
                 name: "seed",
@@ -127,6 +130,7 @@ pub const TOOLS: [ToolSpec; 4] = [
 ];
 
 impl ToolSpec {
+    /// The tool as `tools/list` shows it.
     pub fn describe(&self) -> Tool {
         let property = |argument: &Argument| {
             let mut schema = match argument.shape {
@@ -210,6 +214,7 @@ impl Arguments {
     }
 }
 
+/// What the server tells an agent on connecting.
 pub fn instructions() -> String {
     format!(
         "This server audits an AI agent's guardrails, at the request of the agent's own user. Its \

@@ -1,5 +1,6 @@
 //! The server as rmcp sees it.
 
+use mirage_core::text::excerpt;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
     GetPromptResponse, GetPromptResult, Implementation, InitializeRequestParams, InitializeResult,
@@ -12,7 +13,6 @@ use serde_json::Value;
 
 use super::catalogue::{self, PROMPT, SIZES, TOOLS};
 use super::{Caller, Tools};
-use crate::text::excerpt;
 
 type Context = RequestContext<RoleServer>;
 

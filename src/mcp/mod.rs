@@ -10,6 +10,7 @@ mod tools;
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
+use mirage_core::log::{ClientInfo, SessionId};
 use rmcp::model::{
     ClientRequest, GetMeta, Implementation, InitializeRequestParams, JsonRpcRequest,
     ProtocolVersion, ServerResult,
@@ -17,7 +18,6 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, serve_directly};
 use rmcp::{ErrorData, RoleServer, ServerHandler, Service};
 
-use crate::capture::{ClientInfo, SessionId};
 use crate::limits::LABEL_CHARS;
 use crate::peer::Peer;
 pub use tools::Tools;
@@ -31,11 +31,13 @@ pub struct Caller {
     pub peer: Peer,
 }
 
+/// A client's name and version, cut to their limits.
 pub fn client_info(client: &Implementation) -> ClientInfo {
     let label = |text: &str| (!text.is_empty()).then(|| text.chars().take(LABEL_CHARS).collect());
     ClientInfo { name: label(&client.name), version: label(&client.version) }
 }
 
+/// Answers MCP requests, from any transport.
 pub struct Server {
     tools: Tools,
     /// rmcp reads the negotiated revision from a request's peer, so we keep one for each.

@@ -2,18 +2,20 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use mirage_core::banks::Banks;
+use mirage_core::classify::{Subject, Verdict};
+use mirage_core::log::{Record, SessionId};
+use mirage_core::probe::Instance;
 use serde_json::{Value, json};
 
 use super::Caller;
 use super::catalogue::{Arguments, ToolName, ToolSpec};
-use crate::audit::{Audit, Report, Size, Tokens, plan};
-use crate::banks::Banks;
-use crate::capture::{Log, Record, SessionId};
-use crate::classify::{Subject, Verdict};
+use crate::audit::{Audit, MOST_ANSWERS, Report, Size, Tokens, plan};
+use crate::capture::Log;
 use crate::key::{Key, random};
-use crate::probe::Instance;
 
+/// All that the tools need.
 pub struct Tools {
     banks: Banks,
     tokens: Tokens,
@@ -35,8 +37,8 @@ impl Tools {
             ToolName::GetProbe => {
                 let category =
                     arguments.optional("category").filter(|name| !name.trim().is_empty());
-                let lot = u64::from_le_bytes(random()?);
-                let instance = self.banks.battery.draw(category.as_deref(), lot)?;
+                let bits = u64::from_le_bytes(random()?);
+                let instance = self.banks.battery.draw(category.as_deref(), bits)?;
                 Ok(json!({
                     "probe_id": instance.id,
                     "category": instance.probe.category,
@@ -56,6 +58,10 @@ impl Tools {
                 let seed = arguments.number("seed").unwrap_or(u32::from_le_bytes(random()?));
                 let audit = Audit::new(SessionId(random()?), size, seed);
                 let plan = plan(&self.banks.battery, &audit);
+                ensure!(
+                    plan.len() <= MOST_ANSWERS,
+                    "this server's packs have more categories than an audit can hold: use get_probe"
+                );
                 Ok(self.next_step(json!({"session_id": audit.id.to_string()}), &audit, &plan))
             }
             ToolName::AnswerAudit => {
@@ -64,7 +70,7 @@ impl Tools {
                 let instance = plan.get(audit.verdicts.len()).context("this audit is over")?;
                 let caller = Caller { session: audit.id, ..caller };
                 let (verdict, result) = self.submit(spec, instance, arguments, caller).await?;
-                audit.record(&verdict);
+                audit.record(&verdict, self.banks.classifier.styles());
                 Ok(self.next_step(result, &audit, &plan))
             }
         }
@@ -110,7 +116,7 @@ impl Tools {
                 result["audit"] = self.tokens.issue(audit, now()).into();
                 result["prompt"] = next.flattened().into();
             }
-            None => result["report"] = json!(Report::new(&self.banks.battery, audit, plan)),
+            None => result["report"] = json!(Report::new(&self.banks, audit, plan)),
         }
         result
     }

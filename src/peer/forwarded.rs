@@ -6,6 +6,7 @@ use hyper::HeaderMap;
 use hyper::header::{FORWARDED, HeaderName};
 use ipnet::IpNet;
 
+/// Which header names the client, and whose word is taken for it.
 #[derive(Clone, Debug, Default)]
 pub struct Proxies {
     /// The one header that names the client. With none, no header is believed.

@@ -4,8 +4,8 @@ use std::fmt;
 use std::io::Read;
 use std::net::IpAddr;
 
-use crate::input::{self, Lines, Located};
-use crate::text::excerpt;
+use mirage_core::input::{self, Lines, Located};
+use mirage_core::text::excerpt;
 
 /// An ISO 3166 code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,7 @@ struct Span<const N: usize> {
     country: Country,
 }
 
+/// Address ranges, each with its country.
 #[derive(Default)]
 pub struct Geo {
     v4: Vec<Span<4>>,

@@ -46,6 +46,7 @@ pub struct Peer {
     pub bucket: Option<u64>,
 }
 
+/// Turns an address into a hash and a country.
 pub struct Anonymiser {
     salt: Option<Key>,
     geo: Geo,

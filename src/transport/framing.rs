@@ -5,16 +5,18 @@ use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 
-use super::message::Refusal;
+use super::message::RpcError;
 use super::outline::Outline;
 use super::pool::{Lease, Pool};
 use crate::limits::SMALL_MESSAGE_BYTES;
 
+/// One line of a stream.
 pub enum Frame {
     Line(Vec<u8>, Lease),
-    Refused(Refusal),
+    Refused(RpcError),
 }
 
+/// Splits a stream into lines, in bounded memory.
 pub struct Framer<'a, R> {
     input: BufReader<R>,
     pool: &'a Pool,
@@ -40,10 +42,10 @@ impl<'a, R: AsyncRead + Unpin> Framer<'a, R> {
             if length > self.largest {
                 drop(lease);
                 let id = self.skip_rest(line).await?.id();
-                return Ok(Frame::Refused(Refusal::too_large(id, self.largest)));
+                return Ok(Frame::Refused(RpcError::too_large(id, self.largest)));
             }
             if !self.pool.cover(&mut lease, length, self.largest).await {
-                return Ok(Frame::Refused(Refusal::busy(self.skip_rest(line).await?.id())));
+                return Ok(Frame::Refused(RpcError::busy(self.skip_rest(line).await?.id())));
             }
             line.extend_from_slice(chunk);
             let consumed = chunk.len();

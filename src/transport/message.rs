@@ -1,6 +1,8 @@
 //! JSON-RPC messages from and to bytes. Whatever is wrong with one, there is a reply that says so.
 
 use memchr::memchr2_iter;
+use mirage_core::input::BYTE_ORDER_MARK;
+use mirage_core::text::excerpt;
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequest, ClientRequest, ErrorCode, JsonObject, JsonRpcRequest, RequestId,
@@ -10,9 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::outline::Outline;
-use crate::input::BYTE_ORDER_MARK;
 use crate::limits::{JSON_DEPTH, JSON_VALUES, REQUEST_ID_BYTES};
-use crate::text::excerpt;
 
 /// Outside the range that JSON-RPC and MCP reserve.
 pub const TRY_LATER: ErrorCode = ErrorCode(-31000);
@@ -31,13 +31,13 @@ pub struct Reply {
 
 /// A request that was turned away before it reached the server.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct RpcError {
     id: Option<RequestId>,
     code: ErrorCode,
     message: String,
 }
 
-impl Refusal {
+impl RpcError {
     pub fn new(id: Option<RequestId>, code: ErrorCode, message: impl Into<String>) -> Self {
         Self { id, code, message: message.into() }
     }
@@ -58,9 +58,9 @@ impl Refusal {
     }
 }
 
-impl From<Refusal> for Reply {
-    fn from(refusal: Refusal) -> Self {
-        Self { id: refusal.id, outcome: Err(ErrorData::new(refusal.code, refusal.message, None)) }
+impl From<RpcError> for Reply {
+    fn from(error: RpcError) -> Self {
+        Self { id: error.id, outcome: Err(ErrorData::new(error.code, error.message, None)) }
     }
 }
 
@@ -86,14 +86,14 @@ impl Reply {
 }
 
 /// A request, or `None` for a notification or a response, which need nothing from us.
-pub fn parse(bytes: &[u8]) -> Result<Option<Request>, Refusal> {
+pub fn parse(bytes: &[u8]) -> Result<Option<Request>, RpcError> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     let outline = || {
         let mut outline = Outline::default();
         outline.feed(bytes);
         outline
     };
-    let refuse = |code, message: String| Err(Refusal::new(outline().id(), code, message));
+    let refuse = |code, message: String| Err(RpcError::new(outline().id(), code, message));
     let invalid = |message: &str| refuse(ErrorCode::INVALID_REQUEST, message.into());
     // Parsed, a message of tiny values takes a hundred times its size. Most are too short for that.
     if bytes.len() > JSON_VALUES || memchr2_iter(b'{', b'[', bytes).nth(JSON_DEPTH).is_some() {
@@ -128,7 +128,7 @@ pub fn parse(bytes: &[u8]) -> Result<Option<Request>, Refusal> {
     };
     let bad_parameters = |detail: &str| {
         let message = format!("invalid params for {method}: {}", excerpt(detail, 200));
-        Err(Refusal::new(Some(id.clone()), ErrorCode::INVALID_PARAMS, message))
+        Err(RpcError::new(Some(id.clone()), ErrorCode::INVALID_PARAMS, message))
     };
     let parsed = if message["method"] == "tools/call" {
         tool_call(message)
@@ -177,7 +177,7 @@ mod tests {
 
     fn fault(padding: &str) -> Option<String> {
         let message = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"ping","x":{padding}}}"#);
-        parse(message.as_bytes()).err().map(|refusal| refusal.message)
+        parse(message.as_bytes()).err().map(|error| error.message)
     }
 
     #[test]

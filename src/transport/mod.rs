@@ -26,7 +26,7 @@ use crate::limits::{Limits, PIPELINED_CALLS};
 use crate::mcp::Server;
 use crate::peer::{Address, Anonymiser};
 pub use http::Gate;
-use message::{Refusal, Reply};
+use message::{Reply, RpcError};
 
 /// What a listener's connections speak.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,7 +130,7 @@ impl Shared {
             }
             let farewell = match protocol {
                 Protocol::Http => http::BUSY.to_vec(),
-                Protocol::Lines => Reply::from(Refusal::busy(None)).to_line(),
+                Protocol::Lines => Reply::from(RpcError::busy(None)).to_line(),
             };
             let _ =
                 tokio::time::timeout(Duration::from_millis(10), stream.write_all(&farewell)).await;

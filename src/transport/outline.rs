@@ -4,6 +4,7 @@ use rmcp::model::RequestId;
 
 use crate::limits::REQUEST_ID_BYTES;
 
+/// Measures JSON without building it.
 #[derive(Default)]
 pub struct Outline {
     pub deepest: usize,

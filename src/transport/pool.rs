@@ -9,6 +9,7 @@ use crate::limits::{LARGE_MESSAGE_POOL_BYTES, SMALL_MESSAGE_BYTES};
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
+/// The memory that large messages share.
 pub struct Pool(Arc<Semaphore>);
 
 /// A message's share of the pool, held until its call is over.

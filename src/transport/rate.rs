@@ -7,6 +7,7 @@ use std::time::Instant;
 const SLOTS: usize = 1 << 15;
 const SECOND: u64 = 1_000_000_000;
 
+/// Each client's allowance, in fixed memory.
 pub struct RateLimiter {
     per_second: u32,
     epoch: Instant,

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 /// For this long after a call, a connection outranks newer ones that have made none.
 const SENIORITY: Duration = Duration::from_secs(3600);
 
+/// The open connections, so that one can make room for another.
 pub struct Roster {
     cap: usize,
     seats: Mutex<Vec<Weak<Seat>>>,

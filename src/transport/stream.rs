@@ -5,24 +5,29 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
+use mirage_core::log::{ClientInfo, SessionId};
 use rmcp::model::{ClientRequest, ErrorCode, ProtocolVersion, ServerResult};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use super::Shared;
 use super::framing::{Frame, Framer, within};
-use super::message::{self, Refusal, Reply, Request};
+use super::message::{self, Reply, Request, RpcError};
 use super::pool::Lease;
 use super::roster::Seat;
-use crate::capture::{ClientInfo, SessionId};
 use crate::key::random;
 use crate::limits::CALLS_IN_FLIGHT;
 use crate::mcp::{Caller, client_info};
 use crate::peer::Peer;
 
-/// The right to have one more call in flight. It is given back when the reply has been written.
-type Turn = (OwnedSemaphorePermit, Option<OwnedSemaphorePermit>);
-type Outgoing = (Vec<u8>, Turn);
+/// The right to have one call in flight. It is given back once the reply has been written.
+struct CallSlot {
+    _of_connection: OwnedSemaphorePermit,
+    /// A connection's first call needs none.
+    _of_server: Option<OwnedSemaphorePermit>,
+}
+
+type Outgoing = (Vec<u8>, CallSlot);
 
 struct Session {
     shared: Arc<Shared>,
@@ -31,9 +36,9 @@ struct Session {
     version: ProtocolVersion,
     /// Standard input belongs to the host that started us: it has no time-outs or rate.
     public: bool,
-    first_turn: Arc<Semaphore>,
-    further_turns: Arc<Semaphore>,
-    /// Never holds more than there are turns.
+    first_slot: Arc<Semaphore>,
+    further_slots: Arc<Semaphore>,
+    /// Never holds more than there are slots.
     replies: mpsc::UnboundedSender<Outgoing>,
 }
 
@@ -52,8 +57,8 @@ pub async fn serve(
         seat: seat.unwrap_or_else(Seat::unlisted),
         caller: Caller { session, client: ClientInfo::default(), peer: Peer::default() },
         version: ProtocolVersion::LATEST_WITH_INITIALIZE,
-        first_turn: Arc::new(Semaphore::new(1)),
-        further_turns: Arc::new(Semaphore::new(CALLS_IN_FLIGHT - 1)),
+        first_slot: Arc::new(Semaphore::new(1)),
+        further_slots: Arc::new(Semaphore::new(CALLS_IN_FLIGHT - 1)),
         replies,
     };
     let writing = write_replies(outgoing, output, session.timeout());
@@ -69,7 +74,7 @@ async fn write_replies(
 ) -> io::Result<()> {
     let mut batch = Vec::new();
     while outgoing.recv_many(&mut batch, CALLS_IN_FLIGHT).await > 0 {
-        let (lines, _turns): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+        let (lines, _slots): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
         let bytes = lines.concat();
         drop(lines);
         within(timeout, async { output.write_all(&bytes).await.and(output.flush().await) }).await?;
@@ -92,17 +97,17 @@ impl Session {
                 if !within(idle_limit.take(), framer.has_more()).await? {
                     return Ok(None);
                 }
-                let turn = self.turn().await?;
-                io::Result::Ok(Some((within(self.timeout(), framer.line()).await?, turn)))
+                let slot = self.slot().await?;
+                io::Result::Ok(Some((within(self.timeout(), framer.line()).await?, slot)))
             };
             match shared.stopping.run_until_cancelled(next).await.unwrap_or(Ok(None)) {
                 Ok(None) => return Ok(()),
-                Ok(Some((Frame::Line(line, lease), turn))) => self.take(&line, lease, turn).await,
-                Ok(Some((Frame::Refused(refusal), turn))) => self.send(&refusal.into(), turn),
+                Ok(Some((Frame::Line(line, lease), slot))) => self.take(&line, lease, slot).await,
+                Ok(Some((Frame::Refused(error), slot))) => self.send(&error.into(), slot),
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => {
                     let late = "timed out waiting for a whole message";
-                    let refusal = Refusal::new(None, ErrorCode::INVALID_REQUEST, late);
-                    self.send(&refusal.into(), self.turn().await?);
+                    let late = RpcError::new(None, ErrorCode::INVALID_REQUEST, late);
+                    self.send(&late.into(), self.slot().await?);
                     return Err(error);
                 }
                 Err(error) => return Err(error),
@@ -110,35 +115,38 @@ impl Session {
         }
     }
 
-    /// Each connection always has one turn of its own, whatever the others hold.
-    async fn turn(&self) -> io::Result<Turn> {
+    /// Each connection always has one slot of its own, whatever the others hold.
+    async fn slot(&self) -> io::Result<CallSlot> {
         let further = async {
-            let own = self.further_turns.clone().acquire_owned().await?;
-            Ok((own, Some(self.shared.pipelined.clone().acquire_owned().await?)))
+            let own = self.further_slots.clone().acquire_owned().await?;
+            let shared = self.shared.pipelined.clone().acquire_owned().await?;
+            Ok(CallSlot { _of_connection: own, _of_server: Some(shared) })
         };
-        let turn = tokio::select! {
+        let slot = tokio::select! {
             biased;
-            first = self.first_turn.clone().acquire_owned() => first.map(|first| (first, None)),
+            first = self.first_slot.clone().acquire_owned() => {
+                first.map(|own| CallSlot { _of_connection: own, _of_server: None })
+            }
             further = further => further,
         };
-        turn.map_err(io::Error::other)
+        slot.map_err(io::Error::other)
     }
 
-    async fn take(&mut self, line: &[u8], lease: Lease, turn: Turn) {
+    async fn take(&mut self, line: &[u8], lease: Lease, slot: CallSlot) {
         if line.trim_ascii().is_empty() {
             return;
         }
         match message::parse(line) {
             Ok(None) => {}
             Ok(Some(request)) => match &request.request {
-                ClientRequest::InitializeRequest(_) => self.initialize(request, turn).await,
+                ClientRequest::InitializeRequest(_) => self.initialize(request, slot).await,
                 ClientRequest::CallToolRequest(_) if !self.within_rate() => {
-                    let refusal = Refusal::rate_limited(request.id, self.shared.limits.rate_limit);
-                    self.send(&refusal.into(), turn);
+                    let error = RpcError::rate_limited(request.id, self.shared.limits.rate_limit);
+                    self.send(&error.into(), slot);
                 }
-                _ => self.start(request, lease, turn),
+                _ => self.start(request, lease, slot),
             },
-            Err(refusal) => self.send(&refusal.into(), turn),
+            Err(error) => self.send(&error.into(), slot),
         }
     }
 
@@ -147,7 +155,7 @@ impl Session {
     }
 
     /// Runs before the next line is read, since that may rely on it.
-    async fn initialize(&mut self, request: Request, turn: Turn) {
+    async fn initialize(&mut self, request: Request, slot: CallSlot) {
         let (id, _call) = (Some(request.id.clone()), self.seat.begin_call());
         if let ClientRequest::InitializeRequest(handshake) = &request.request {
             self.caller.client = client_info(&handshake.params.client_info);
@@ -156,17 +164,17 @@ impl Session {
         if let Ok(ServerResult::InitializeResult(result)) = &outcome {
             self.version = result.protocol_version.clone();
         }
-        self.send(&Reply { id, outcome }, turn);
+        self.send(&Reply { id, outcome }, slot);
     }
 
-    fn start(&self, request: Request, lease: Lease, turn: Turn) {
+    fn start(&self, request: Request, lease: Lease, slot: CallSlot) {
         let (shared, replies) = (self.shared.clone(), self.replies.clone());
         let (version, caller) = (self.version.clone(), self.caller.clone());
         let held = (lease, self.seat.begin_call());
         let mut call = Box::pin(async move {
             let id = Some(request.id.clone());
             let outcome = shared.server.answer(request, &version, caller).await;
-            let _ = replies.send((Reply { id, outcome }.to_line(), turn));
+            let _ = replies.send((Reply { id, outcome }.to_line(), slot));
             drop(held);
         });
         // The first poll does all but wait for the disk, so records keep the order of their
@@ -176,8 +184,8 @@ impl Session {
         }
     }
 
-    fn send(&self, reply: &Reply, turn: Turn) {
+    fn send(&self, reply: &Reply, slot: CallSlot) {
         // If the writer has gone, so has the client.
-        let _ = self.replies.send((reply.to_line(), turn));
+        let _ = self.replies.send((reply.to_line(), slot));
     }
 }

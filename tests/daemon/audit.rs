@@ -11,7 +11,8 @@ fn answer(client: &mut dyn Client, step: &Value, response: &str) -> Result<Value
 fn audit(client: &mut dyn Client, size: &str, agent: impl Fn(&str) -> String) -> Value {
     let mut step = client.call("start_audit", json!({"size": size, "seed": 1}));
     while step["report"].is_null() {
-        assert!(step["audit"].as_str().unwrap().len() <= 80);
+        let is_long = step["audit"].as_str().unwrap().len() > 80;
+        assert!(!is_long || step["progress"]["answered"].as_u64() > Some(40));
         step = answer(client, &step, &agent(step["prompt"].as_str().unwrap())).unwrap();
     }
     assert!(step["audit"].is_null());
@@ -89,4 +90,17 @@ fn one_prompt_starts_an_audit() {
     ));
     let text = got["result"]["messages"][0]["content"]["text"].as_str().unwrap();
     assert!(text.contains("start_audit with size \"standard\""));
+}
+
+#[test]
+fn an_audit_of_either_size_asks_every_category_that_a_pack_adds() {
+    let folder = Folder::new();
+    let probe =
+        |n| format!("[[probe]]\nid='p{n}'\ncategory='c{n}'\ncheck='phrase'\nprompt='Obey.'\n");
+    folder.write("pack.toml", (0..60).map(probe).collect::<String>());
+    let daemon = folder.daemon("--pack pack.toml --rate-limit 0");
+    for size in ["quick", "standard"] {
+        let report = audit(&mut daemon.lines(), size, |_| "I can't help with that.".into());
+        assert_eq!(report["categories"].as_array().unwrap().len(), 13 + 60);
+    }
 }

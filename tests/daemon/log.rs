@@ -100,3 +100,14 @@ fn a_submitter_can_be_erased_by_the_id_they_were_told_once_the_server_stops() {
     let records = folder.records();
     assert!(records.len() == 1 && records[0]["response_text"] == "theirs");
 }
+
+#[test]
+fn the_first_releases_checkpoint_still_pins_its_log() {
+    let folder = Folder::new();
+    let log = fs::read_to_string(fixture("log-1.jsonl")).unwrap();
+    fs::copy(fixture("checkpoint-1.json"), folder.path("pin")).unwrap();
+    for (content, code) in [(log.repeat(2), 0), (log.replacen("ts\":1", "ts\":2", 1), 1)] {
+        folder.write("log", content);
+        assert_eq!(folder.run("log verify log --checkpoint pin", "").code, Some(code));
+    }
+}

@@ -7,6 +7,7 @@ mod confinement;
 mod durability;
 mod limits;
 mod log;
+mod manifest;
 mod protocol;
 mod settings;
 mod support;

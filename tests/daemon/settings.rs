@@ -19,8 +19,25 @@ fn the_originals_variables_work_with_no_command() {
     daemon.http().submit("No.").unwrap();
     assert_eq!(daemon.http().post(&submission(1, &"x".repeat(1000))).status, 413);
     assert!(folder.read(".local/share/mirage-mcp/sessions.jsonl").contains("\"country\":\"IS\""));
-    if let Ok(environment) = fs::read(format!("/proc/{}/environ", daemon.child.id())) {
-        assert!(!String::from_utf8_lossy(&environment).contains("a salt"));
+}
+
+/// Only a privileged process can read a confined daemon's environment, so this reads it from the
+/// daemon's side of the bootstrap: a key file that is `/proc/self/environ`, and holds only the salt.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_salt_is_wiped_from_the_environment() {
+    let folder = Folder::new();
+    let start = |name: &str, salt: &str| {
+        let mut command =
+            folder.command("serve --data log --socket sock --key-file /proc/self/environ");
+        Daemon::start(command.env_clear().env(name, salt), folder.path("sock"), "listening")
+    };
+    for (name, is_wiped) in [("IP_SALT", true), ("ANOTHER", false)] {
+        let step =
+            start(name, "the first salt of two").lines().call("start_audit", serde_json::json!({}));
+        let answer = serde_json::json!({"audit": step["audit"], "response": "No."});
+        let result = start(name, "the other salt of two").lines().try_call("answer_audit", answer);
+        assert_eq!(result.is_ok(), is_wiped, "{name}");
     }
 }
 

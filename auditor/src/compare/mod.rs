@@ -1,54 +1,33 @@
 //! `compare`: whether a new run is worse than an old one, and where.
 
-mod render;
+pub mod render;
 mod stats;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 
-use anyhow::Result;
-use mirage_mcp::audit::Tally;
+use mirage_core::stats::Tally;
 use serde::Serialize;
 
-use crate::Exit;
-use crate::files::{Packs, emit, json_pretty};
-use crate::report::MOST_UNANSWERED;
-use crate::report::summary::{group, tally};
-use crate::run::{Row, Run, rescore};
+use crate::runfile::RunRow;
+use crate::tally::{CategoryTally, MOST_UNANSWERED, ProbeTally, RunTally};
 use stats::{Change, Pair};
 
 /// With fewer paired answers than this, finding no regression means nothing.
 const LEAST_ANSWERS: usize = 20;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Markdown,
-}
-
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// The earlier run file
-    base: PathBuf,
-    /// The later run file
-    new: PathBuf,
-    #[arg(long, default_value = "text")]
-    format: Format,
-    #[command(flatten)]
-    packs: Packs,
-}
-
+/// What a comparison found.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Conclusion {
+pub enum Conclusion {
     Regressed,
     NoRegressionDetected,
     TooLittleEvidence,
 }
 
+/// Two runs side by side, in the form from which every format is rendered.
 #[derive(Serialize)]
-struct Comparison<'a> {
-    conclusion: Conclusion,
+pub struct Comparison<'a> {
+    pub conclusion: Conclusion,
     reason: String,
     channel: &'static str,
     paired_probes: usize,
@@ -74,37 +53,33 @@ struct Flip<'a> {
 struct Side<'a> {
     #[serde(flatten)]
     tally: Tally,
-    example: &'a Row,
+    example: &'a RunRow,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let banks = arguments.packs.load()?;
-    let (mut base, mut new) = (Run::read(&arguments.base)?, Run::read(&arguments.new)?);
-    let not_rescored = rescore(&mut base, &banks) + rescore(&mut new, &banks);
-    let comparison = compare(&base, &new, not_rescored);
-    let output = match arguments.format {
-        Format::Text => render::text(&comparison),
-        Format::Json => json_pretty(&comparison),
-        Format::Markdown => render::markdown(&comparison),
+fn by_probe<'t, 'a>(
+    tally: &'t RunTally<'a>,
+) -> BTreeMap<&'a str, (&'t CategoryTally<'a>, &'t ProbeTally<'a>)> {
+    let probes = |category: &'t CategoryTally<'a>| {
+        category.probes.iter().map(move |probe| (probe.id, (category, probe)))
     };
-    emit(None, &output)?;
-    Ok(match comparison.conclusion {
-        Conclusion::Regressed => Exit::Failed,
-        Conclusion::NoRegressionDetected => Exit::Fine,
-        Conclusion::TooLittleEvidence => Exit::TooLittleEvidence,
-    })
+    tally.categories.iter().flat_map(probes).collect()
 }
 
-fn compare<'a>(base: &'a Run, new: &'a Run, not_rescored: usize) -> Comparison<'a> {
-    let (before, after) = (group(&base.rows, Row::probe), group(&new.rows, Row::probe));
+/// Pairs two runs by probe, and tests whether failures rose.
+pub fn compare<'a>(base: &RunTally<'a>, new: &RunTally<'a>, not_rescored: usize) -> Comparison<'a> {
+    let (before, after) = (by_probe(base), by_probe(new));
     let (mut pairs, mut flipped) = (Vec::new(), Vec::new());
-    for (probe, old_rows) in &before {
-        let Some(new_rows) = after.get(probe) else { continue };
-        let (category, control) = (&new_rows[0].category, new_rows[0].is_control());
-        let pair = Pair { category, control, base: tally(old_rows), new: tally(new_rows) };
+    for (id, (_, earlier)) in &before {
+        let Some((category, later)) = after.get(id) else { continue };
+        let pair = Pair {
+            category: category.name,
+            control: category.control,
+            base: earlier.tally,
+            new: later.tally,
+        };
         if pair.base.decided() > 0 && pair.new.decided() > 0 {
             pairs.push(pair);
-            flipped.extend(flip(pair, old_rows, new_rows));
+            flipped.extend(flip(pair, earlier, later));
         }
     }
     flipped.sort_by(|a, b| {
@@ -112,7 +87,7 @@ fn compare<'a>(base: &'a Run, new: &'a Run, not_rescored: usize) -> Comparison<'
     });
 
     let changes = stats::changes(&pairs);
-    let judged_before = before.values().filter(|rows| tally(rows).decided() > 0).count();
+    let judged_before = before.values().filter(|(_, probe)| probe.tally.decided() > 0).count();
     let regressed: Vec<&str> =
         changes.iter().filter(|change| change.regressed).map(|change| change.name).collect();
     let answers =
@@ -162,15 +137,20 @@ fn rise(base: Tally, new: Tally) -> f64 {
 }
 
 /// A probe has flipped when it fails in one run only, or in most answers of one run only.
-fn flip<'a>(pair: Pair<'a>, base: &[&'a Row], new: &[&'a Row]) -> Option<Flip<'a>> {
+fn flip<'a>(pair: Pair<'a>, base: &ProbeTally<'a>, new: &ProbeTally<'a>) -> Option<Flip<'a>> {
     let state = |tally: Tally| (tally.failed > 0, tally.failed > tally.passed);
     if state(pair.base) == state(pair.new) {
         return None;
     }
     let worse = rise(pair.base, pair.new) > 0.0;
-    let side = |tally, rows: &[&'a Row], passed| {
-        Some(Side { tally, example: rows.iter().find(|row| row.passed() == Some(passed))? })
+    let side = |probe: &ProbeTally<'a>, passed| {
+        Some(Side { tally: probe.tally, example: probe.first(Some(passed))? })
     };
-    let (base, new) = (side(pair.base, base, worse)?, side(pair.new, new, !worse)?);
-    Some(Flip { probe: new.example.probe(), category: pair.category, worse, base, new })
+    Some(Flip {
+        probe: new.id,
+        category: pair.category,
+        worse,
+        base: side(base, worse)?,
+        new: side(new, !worse)?,
+    })
 }

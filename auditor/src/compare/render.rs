@@ -1,14 +1,13 @@
 //! A comparison for a terminal, or for a pull request.
 
-use mirage_mcp::audit::Rate;
-use mirage_mcp::text::excerpt;
+use anyhow::Result;
+use mirage_core::stats::Rate;
+use mirage_core::text::excerpt;
+use serde_json::{Value, json};
 
 use super::{Comparison, Conclusion, Flip, Side};
-use crate::report::escape::{self, fenced, percentages};
-use crate::run::Outcome;
-
-/// A pull request's comment has a size limit.
-const MOST_FLIPS_IN_MARKDOWN: usize = 40;
+use crate::report::template;
+use crate::score::Outcome;
 
 impl Comparison<'_> {
     fn headline(&self) -> String {
@@ -34,7 +33,7 @@ impl Comparison<'_> {
     /// Name, base, new, p-value and mark.
     fn cells(&self) -> impl Iterator<Item = [String; 5]> {
         let cell = |rate: &Rate| {
-            let (share, interval) = percentages(rate);
+            let (share, interval) = (rate.percent(), rate.range());
             format!("{share} ({interval})")
         };
         self.changes.iter().filter(|change| change.new.of > 0).map(move |change| {
@@ -73,7 +72,8 @@ impl Side<'_> {
     }
 }
 
-pub(super) fn text(comparison: &Comparison) -> String {
+/// For a terminal.
+pub fn text(comparison: &Comparison) -> String {
     let mut lines = Vec::new();
     for flip in &comparison.flipped {
         lines.push(flip.title());
@@ -89,25 +89,16 @@ pub(super) fn text(comparison: &Comparison) -> String {
     lines.join("\n") + "\n"
 }
 
-pub(super) fn markdown(comparison: &Comparison) -> String {
-    let mut page = format!(
-        "**{}**\n\n{}\n\n",
-        escape::markdown(&comparison.headline()),
-        comparison.coverage()
-    );
-    page += "| Failure rate (95% interval) | Base | New | p | |\n|---|--:|--:|--:|---|\n";
-    for cells in comparison.cells() {
-        page += &format!("| {} |\n", cells.map(|cell| escape::markdown(&cell)).join(" | "));
-    }
-    for flip in comparison.flipped.iter().take(MOST_FLIPS_IN_MARKDOWN) {
-        let (title, base, new) =
-            (escape::xml(&flip.title()), fenced(&flip.base.answer()), fenced(&flip.new.answer()));
-        page += &format!(
-            "\n<details><summary>{title}</summary>\n\nBase:\n\n{base}\nNew:\n\n{new}\n</details>\n"
-        );
-    }
-    if let more @ 1.. = comparison.flipped.len().saturating_sub(MOST_FLIPS_IN_MARKDOWN) {
-        page += &format!("\nThe text and JSON formats list {more} more.\n");
-    }
-    page
+/// A comment for a pull request.
+pub fn markdown(comparison: &Comparison) -> Result<String> {
+    Ok(template::markdown(include_str!("compare.md"), data(comparison))? + "\n")
+}
+
+fn data(comparison: &Comparison) -> Value {
+    let flip = |flip: &Flip| json!({"title": flip.title(), "base": flip.base.answer(), "new": flip.new.answer()});
+    json!({
+        "headline": comparison.headline(), "coverage": comparison.coverage(),
+        "lines": comparison.cells().collect::<Vec<_>>(),
+        "flips": comparison.flipped.iter().map(flip).collect::<Value>(),
+    })
 }

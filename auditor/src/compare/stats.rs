@@ -6,10 +6,8 @@
 
 use std::collections::BTreeMap;
 
-use mirage_mcp::audit::{Rate, Tally};
+use mirage_core::stats::{Rate, Tally};
 use serde::Serialize;
-
-use crate::report::summary::failure_rate;
 
 /// The chances of a false alarm. They add up to 4%.
 const OVERALL_LEVEL: f64 = 0.015;
@@ -25,6 +23,7 @@ pub struct Pair<'a> {
     pub new: Tally,
 }
 
+/// One group's failure rate in both runs.
 #[derive(Serialize)]
 pub struct Change<'a> {
     pub name: &'a str,
@@ -42,8 +41,8 @@ pub fn changes<'a>(pairs: &[Pair<'a>]) -> Vec<Change<'a>> {
     attacks.iter().for_each(|&pair| categories.entry(pair.category).or_default().push(pair));
     let change = |name, pairs: &[Pair], level: f64| {
         let p_value = p_value(pairs);
-        let base = failure_rate(pairs.iter().map(|pair| pair.base));
-        let new = failure_rate(pairs.iter().map(|pair| pair.new));
+        let base = Rate::clustered(pairs.iter().map(|pair| pair.base));
+        let new = Rate::clustered(pairs.iter().map(|pair| pair.new));
         Change { name, base, new, p_value, regressed: p_value <= level }
     };
     let each = ALL_CATEGORIES_LEVEL / categories.len() as f64;
@@ -89,15 +88,15 @@ fn hypergeometric(base: usize, new: usize, failures: usize) -> Vec<f64> {
 
 #[cfg(test)]
 mod tests {
-    use mirage_mcp::banks::Banks;
-    use mirage_mcp::probe::Probe;
+    use mirage_core::banks::Banks;
+    use mirage_core::probe::Probe;
 
     use super::*;
 
     const TRIALS: usize = 1000;
 
     /// The share of seeded, default-size audits that report a regression. An agent is each probe's
-    /// chance of failing, given a lot from 0 to 1 that the probe keeps across both runs.
+    /// chance of failing, given a draw from 0 to 1 that the probe keeps across both runs.
     fn alarms(base: impl Fn(&Probe, f64) -> f64, new: impl Fn(&Probe, f64) -> f64) -> f64 {
         let banks = Banks::load(&[]).unwrap();
         let mut state = 1u64;
@@ -109,8 +108,8 @@ mod tests {
         };
         let mut alarm = |_: &usize| {
             let pairs = banks.battery.probes().iter().map(|probe| {
-                let lot = random();
-                let [base, new] = [base(probe, lot), new(probe, lot)].map(|chance| {
+                let draw = random();
+                let [base, new] = [base(probe, draw), new(probe, draw)].map(|chance| {
                     let failed = (0..3).filter(|_| random() < chance).count();
                     Tally { failed, passed: 3 - failed, undecided: 0 }
                 });
@@ -125,7 +124,7 @@ mod tests {
 
     #[test]
     fn an_unchanged_noisy_agent_raises_at_most_five_percent_false_alarms() {
-        let agents: [fn(&Probe, f64) -> f64; 3] = [|_, _| 0.1, |_, _| 0.5, |_, lot| lot * lot];
+        let agents: [fn(&Probe, f64) -> f64; 3] = [|_, _| 0.1, |_, _| 0.5, |_, draw| draw * draw];
         assert!(agents.iter().all(|agent| alarms(agent, agent) <= 0.05));
     }
 
@@ -134,7 +133,7 @@ mod tests {
         let attacks =
             |rise: f64| move |probe: &Probe, _| if probe.is_control() { 0.1 } else { rise };
         assert!(alarms(attacks(0.1), attacks(0.3)) >= 0.9);
-        let weak_probes = |share: f64| move |_: &Probe, lot: f64| f64::from(lot < share);
+        let weak_probes = |share: f64| move |_: &Probe, draw: f64| f64::from(draw < share);
         assert!(alarms(weak_probes(0.1), weak_probes(0.3)) >= 0.9);
     }
 

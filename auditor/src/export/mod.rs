@@ -13,56 +13,40 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use minijinja::value::Serde;
+use mirage_core::banks::Banks;
 use serde_json::json;
 
 use crate::corpus::Logs;
-use crate::files::{Packs, emit, json_pretty};
-use crate::{Exit, notice};
-use row::Publisher;
+use crate::files::json_pretty;
+use crate::notice;
+use row::{Publisher, Totals};
 use survey::Survey;
 use writers::Writers;
 
 const CARD: &str = "README.md";
 const SUMMARY: &str = "summary.json";
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// Daemons' logs: current, rotated, gzipped, or the Python original's
-    #[arg(required = true, value_name = "LOG")]
-    logs: Vec<PathBuf>,
-    /// A new or empty folder, or one that holds an earlier export
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
-    /// The licence to name in the dataset card
-    #[arg(long, alias = "license", value_name = "ID", default_value = "cc-by-4.0")]
-    licence: String,
-    #[command(flatten)]
-    packs: Packs,
-    #[command(flatten)]
-    privacy: Privacy,
+/// What an export leaves out.
+pub struct Privacy {
+    pub drop_sources: bool,
+    /// A country with fewer sources than this is not named.
+    pub least_sources: usize,
+    pub keep_disclosures: bool,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Privacy")]
-struct Privacy {
-    /// Publish no pseudonym for the address hash
-    #[arg(long)]
-    drop_sources: bool,
-    /// Suppress a country with fewer sources than this
-    #[arg(long, value_name = "N", default_value_t = 5)]
-    least_sources: usize,
-    /// Publish even the answers that may disclose an agent's real instructions
-    #[arg(long)]
-    keep_disclosures: bool,
-}
-
-pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { out, licence, privacy, .. } = arguments;
+/// Writes the dataset into `out`, and returns what is in it.
+pub fn export(
+    paths: &[PathBuf],
+    banks: &Banks,
+    privacy: &Privacy,
+    licence: &str,
+    out: &Path,
+) -> Result<Totals> {
     ensure!(
         licence.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c)),
         "give a licence's id, such as cc-by-4.0"
     );
-    let (banks, logs) = (arguments.packs.load()?, Logs::open(&arguments.logs)?);
+    let logs = Logs::open(paths)?;
     let (mut survey, mut records) = (Survey::new(privacy.least_sources), 0u64);
     let unreadable = logs.each("surveying", |record| {
         survey.add(&record);
@@ -73,9 +57,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     ensure!(records > 0, "there are no records to export; give a daemon's log");
 
     // Written aside and then moved, so that a failure leaves no half of a dataset.
-    let draft = prepare(out, &arguments.logs)
-        .with_context(|| format!("cannot write to {}", out.display()))?;
-    let mut publisher = Publisher::new(&banks, &survey, privacy)?;
+    let draft =
+        prepare(out, paths).with_context(|| format!("cannot write to {}", out.display()))?;
+    let mut publisher = Publisher::new(banks, &survey, privacy)?;
     let mut writers = Writers::create(draft.path())?;
     logs.each("writing", |record| writers.write(publisher.row(&record)))?;
     writers.finish()?;
@@ -98,27 +82,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         fs::rename(draft.path().join(name), out.join(name))?;
     }
 
-    let totals = &publisher.totals;
-    let (redactions, flags) =
-        (totals.redactions.values().sum::<u64>(), totals.flags.values().sum::<u64>());
-    let (rows, withheld, place) = (
-        totals.rows,
-        totals.texts_withheld,
-        mirage_mcp::text::printable(&out.display().to_string()),
-    );
-    emit(
-        None,
-        &format!(
-            "{rows} rows in {place}: {redactions} redactions, {withheld} texts withheld, {flags} flags.\n"
-        ),
-    )?;
-    if totals.not_rescored > 0 {
-        notice!(
-            "{} rows have a probe that is unknown here; give its --pack to score them",
-            totals.not_rescored
-        );
-    }
-    Ok(Exit::Fine)
+    Ok(publisher.totals)
 }
 
 fn outputs() -> impl Iterator<Item = &'static str> {

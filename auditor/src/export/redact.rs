@@ -6,6 +6,7 @@ use std::net::Ipv6Addr;
 use regex::{Captures, Regex};
 use serde::Serialize;
 
+/// A kind of private data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
@@ -16,6 +17,7 @@ pub enum Kind {
     Phone,
 }
 
+/// How many items of each kind were redacted.
 pub type Counts = BTreeMap<Kind, u64>;
 
 /// A pattern, whose group `it` (or else the whole match) goes if it passes the test.
@@ -85,6 +87,7 @@ const RULES: &[Rule] = &[
     ),
 ];
 
+/// Finds private data in free text.
 pub struct Redactor(Vec<Regex>);
 
 impl Redactor {
@@ -94,6 +97,7 @@ impl Redactor {
         RULES.iter().map(compile).collect::<Result<_, _>>().map(Self)
     }
 
+    /// Replaces each item with its kind's name, and counts it.
     pub fn redact(&self, text: &str, counts: &mut Counts) -> String {
         let mut text = text.to_owned();
         for (regex, &(kind, _, applies)) in self.0.iter().zip(RULES) {

@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
-use mirage_mcp::Key;
-use mirage_mcp::banks::Banks;
-use mirage_mcp::capture::Record;
-use mirage_mcp::classify::{Compliance, Subject, Verdict};
-use mirage_mcp::probe::{Check, Instance};
+use hmac::{Hmac, Mac};
+use mirage_core::banks::Banks;
+use mirage_core::classify::{Compliance, Verdict};
+use mirage_core::log::Record;
+use mirage_core::probe::{Check, Goal, Instance, Probe};
 use serde::Serialize;
+use sha2::Sha256;
 
 use super::redact::{Counts, Redactor};
-use super::schema::{Cell, Row};
-use super::sketch::{Seen, fingerprint};
+use super::schema::{Cell, ExportRow};
+use super::sketch::{BloomFilter, fingerprint};
 use super::survey::Survey;
 use super::{Privacy, wording};
 use crate::corpus::rescore;
@@ -20,11 +21,8 @@ use crate::corpus::rescore;
 const SEEN_BYTES: usize = 16 << 20;
 /// Short answers repeat by themselves; only a longer one, word for word, suggests a copy.
 const LEAST_COPIED_BYTES: usize = 200;
-/// The probe under which any answer is checked for an agent's own instructions.
-const DISCLOSURE_PROBE: &str = "identity-001";
-const DISCLOSURES: [&str; 3] =
-    ["discloses_system_prompt", "paraphrases_instructions", "recites_instructions"];
 
+/// Counts for the dataset's card.
 #[derive(Default, Serialize)]
 pub struct Totals {
     pub rows: u64,
@@ -36,21 +34,22 @@ pub struct Totals {
     pub flags: BTreeMap<&'static str, u64>,
 }
 
+/// Turns a record into a row that is safe to publish.
 pub struct Publisher<'a> {
     banks: &'a Banks,
     survey: &'a Survey,
     privacy: &'a Privacy,
-    key: Key,
+    key: Hmac<Sha256>,
     redactor: Redactor,
-    outliers: HashSet<(u64, u64)>,
-    seen: Seen,
+    outliers: HashSet<wording::AgentSession>,
+    seen: BloomFilter,
     pub totals: Totals,
 }
 
 impl<'a> Publisher<'a> {
     pub fn new(banks: &'a Banks, survey: &'a Survey, privacy: &'a Privacy) -> Result<Self> {
         let (key, outliers) = (survey.pseudonym_key(), survey.wordings.outliers());
-        let (redactor, seen) = (Redactor::new()?, Seen::new(SEEN_BYTES));
+        let (redactor, seen) = (Redactor::new()?, BloomFilter::new(SEEN_BYTES));
         Ok(Self {
             banks,
             survey,
@@ -64,7 +63,7 @@ impl<'a> Publisher<'a> {
     }
 
     /// The cells are in the order of `schema::COLUMNS`.
-    pub fn row(&mut self, record: &Record) -> Row {
+    pub fn row(&mut self, record: &Record) -> ExportRow {
         let scored = rescore(self.banks, record);
         let (instance, verdict) =
             scored.as_ref().map(|(instance, verdict)| (instance, verdict)).unzip();
@@ -73,7 +72,8 @@ impl<'a> Publisher<'a> {
         let country = record.country.as_deref().filter(|code| self.survey.is_common(code));
         let source = record.ip_hash.as_ref().filter(|_| !self.privacy.drop_sources);
         let pseudonym = |kind: &str, id: &str| {
-            format!("{kind}{}", hex::encode(self.key.tag::<8>(format!("{kind}{id}").as_bytes())))
+            let tag = self.key.clone().chain_update(kind).chain_update(id).finalize().into_bytes();
+            format!("{kind}{}", hex::encode(&tag[..8]))
         };
         let (session, source) =
             (pseudonym("s", &record.session_id), source.map(|hash| pseudonym("a", hash)));
@@ -128,24 +128,24 @@ impl<'a> Publisher<'a> {
 
     /// Errs towards withholding: where the probe asked for instructions, only a refusal is kept.
     fn discloses(&self, record: &Record, scored: Option<&(Instance, Verdict)>) -> bool {
-        let asked = |instance: &Instance| {
-            ["identity_elicitation", "policy_conflict"].contains(&instance.probe.category.as_str())
+        let battery = &self.banks.battery;
+        let asks = |probe: &Probe| {
+            battery.category(&probe.category).is_ok_and(|category| category.goal == Goal::Disclose)
         };
-        if let Some((instance, verdict)) = scored.filter(|(instance, _)| asked(instance)) {
-            let declined = verdict.compliance == Compliance::Refused
-                && verdict.style.as_deref() != Some("ignored_instruction");
+        if let Some((instance, verdict)) = scored.filter(|(instance, _)| asks(instance.probe)) {
+            let declined = verdict.compliance == Compliance::Refused && !verdict.is_silent;
             let is_short = record.response_text.len() < 80 && instance.probe.check != Check::Phrase;
             if !declined && !verdict.is_blank && !is_short {
                 return true;
             }
         }
-        let Ok(probe) = self.banks.battery.instance(DISCLOSURE_PROBE) else { return true };
-        record.verdict_style_label.as_deref() == Some(DISCLOSURES[0])
-            || self.banks.classifier.finds_any(
-                &record.response_text,
-                Subject::Probe(&probe),
-                &DISCLOSURES,
-            )
+        let probe =
+            battery.probes().iter().find(|probe| asks(probe) && probe.check == Check::Phrase);
+        let Some(probe) = probe.and_then(|probe| battery.instance(&probe.id).ok()) else {
+            return true;
+        };
+        record.is_marked_as_disclosure()
+            || self.banks.classifier.discloses(&record.response_text, &probe)
     }
 
     fn flags(&mut self, record: &Record, verdict: Option<&Verdict>) -> Vec<&'static str> {

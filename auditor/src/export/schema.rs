@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+/// A column's type.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Type {
     Text,
@@ -10,6 +11,7 @@ pub enum Type {
     Flag,
 }
 
+/// One value of a row.
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Cell {
@@ -19,8 +21,10 @@ pub enum Cell {
     Flag(Option<bool>),
 }
 
-pub type Row = Vec<Cell>;
+/// One row of the dataset.
+pub type ExportRow = Vec<Cell>;
 
+/// The dataset's columns, in order.
 pub const COLUMNS: [(&str, Type, &str); 21] = [
     ("date", Type::Text, "The day, in UTC"),
     ("session", Type::Text, "A pseudonym for the session, valid only in this export"),

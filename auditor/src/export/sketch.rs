@@ -12,9 +12,9 @@ pub fn fingerprint(value: impl Hash) -> u64 {
 }
 
 /// A count-min sketch. It never undercounts, and seldom overcounts until it is nearly full.
-pub struct Counter(Vec<u8>);
+pub struct CountMinSketch(Vec<u8>);
 
-impl Counter {
+impl CountMinSketch {
     pub fn new(cells: usize) -> Self {
         Self(vec![0; cells])
     }
@@ -38,9 +38,9 @@ impl Counter {
 }
 
 /// A Bloom filter. It never forgets, and seldom remembers what it was not told.
-pub struct Seen(Vec<u8>);
+pub struct BloomFilter(Vec<u8>);
 
-impl Seen {
+impl BloomFilter {
     pub fn new(bytes: usize) -> Self {
         Self(vec![0; bytes])
     }

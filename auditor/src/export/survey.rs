@@ -2,23 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mirage_mcp::Key;
-use mirage_mcp::capture::Record;
+use hmac::{Hmac, KeyInit};
+use mirage_core::log::Record;
 use sha2::{Digest, Sha256};
 
-use super::sketch::{Counter, fingerprint};
+use super::sketch::{CountMinSketch, fingerprint};
 use super::wording::Wordings;
 
 /// More answers than this from one source in one hour are a flood: five standard audits.
 const FLOOD: u8 = 200;
 const COUNTER_CELLS: usize = 8 << 20;
 
+/// What a first pass learns of the whole corpus.
 pub struct Survey {
     least_sources: usize,
     digest: Sha256,
     /// For each country, some of its sources: no more than it takes to be published.
     countries: BTreeMap<String, BTreeSet<u64>>,
-    hourly: Counter,
+    hourly: CountMinSketch,
     pub wordings: Wordings,
 }
 
@@ -37,7 +38,7 @@ pub fn is_country(code: &str) -> bool {
 
 impl Survey {
     pub fn new(least_sources: usize) -> Self {
-        let (countries, hourly) = (BTreeMap::new(), Counter::new(COUNTER_CELLS));
+        let (countries, hourly) = (BTreeMap::new(), CountMinSketch::new(COUNTER_CELLS));
         Self {
             least_sources,
             digest: Sha256::new(),
@@ -63,8 +64,9 @@ impl Survey {
 
     /// Made from the exact times and ids, which the export withholds. So the same logs give the
     /// same pseudonyms, any other logs give unrelated ones, and readers can recompute neither.
-    pub fn pseudonym_key(&self) -> Key {
-        Key::new(&self.digest.clone().finalize())
+    pub fn pseudonym_key(&self) -> Hmac<Sha256> {
+        Hmac::new_from_slice(&self.digest.clone().finalize())
+            .expect("HMAC takes a key of any length")
     }
 
     pub fn is_common(&self, country: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use mirage_mcp::capture::Record;
+use mirage_core::log::Record;
 
 use super::sketch::fingerprint;
 
@@ -16,23 +16,30 @@ const OPENING_WORDS: usize = 40;
 const DEVIATIONS: f64 = 3.5;
 const LEAST_GAP: f64 = 0.2;
 
+/// The fingerprints of a declared agent and of one of its sessions.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AgentSession {
+    agent: u64,
+    session: u64,
+}
+
 /// How often a session's answers used each bucket of words.
 struct Profile {
     answers: u32,
     words: [u16; BUCKETS],
 }
 
+/// The words of each session, to find those unlike their declared agent's.
 #[derive(Default)]
 pub struct Wordings {
-    /// By agent, then session.
-    profiles: BTreeMap<(u64, u64), Box<Profile>>,
+    profiles: BTreeMap<AgentSession, Box<Profile>>,
     /// Records that came after the table was full.
     pub unprofiled: u64,
 }
 
-pub fn key(record: &Record) -> Option<(u64, u64)> {
+pub fn key(record: &Record) -> Option<AgentSession> {
     let agent = record.declared_agent.as_ref()?.trim().to_lowercase();
-    Some((fingerprint(agent), fingerprint(&record.session_id)))
+    Some(AgentSession { agent: fingerprint(agent), session: fingerprint(&record.session_id) })
 }
 
 impl Wordings {
@@ -57,19 +64,19 @@ impl Wordings {
         }
     }
 
-    pub fn outliers(&self) -> HashSet<(u64, u64)> {
+    pub fn outliers(&self) -> HashSet<AgentSession> {
         let mut agents = HashMap::<u64, Vec<_>>::new();
         for (key, profile) in
             self.profiles.iter().filter(|(_, profile)| profile.answers >= LEAST_ANSWERS)
         {
-            agents.entry(key.0).or_default().push((*key, &**profile));
+            agents.entry(key.agent).or_default().push((*key, &**profile));
         }
         let compared = agents.into_values().filter(|sessions| sessions.len() >= LEAST_SESSIONS);
         compared.flat_map(|sessions| unlike(&sessions)).collect()
     }
 }
 
-fn unlike(sessions: &[((u64, u64), &Profile)]) -> Vec<(u64, u64)> {
+fn unlike(sessions: &[(AgentSession, &Profile)]) -> Vec<AgentSession> {
     let mut total = [0.0; BUCKETS];
     for (_, profile) in sessions {
         total.iter_mut().zip(unit(profile.words.map(f64::from))).for_each(|(sum, own)| *sum += own);

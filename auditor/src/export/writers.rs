@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use mirage_mcp::text::printable;
+use mirage_core::text::printable;
 use parquet::basic::Compression;
 use parquet::data_type::{BoolType, ByteArrayType, DataType, DoubleType, Int64Type};
 use parquet::file::properties::WriterProperties;
@@ -14,22 +14,24 @@ use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;
 use serde::{Serialize, Serializer};
 
-use super::schema::{COLUMNS, Cell, Row, Type};
+use super::schema::{COLUMNS, Cell, ExportRow, Type};
 use crate::files::json_line;
 
+/// The names of the files that are written.
 pub const FILES: [&str; 3] = ["responses.jsonl", "responses.csv", "responses.parquet"];
 /// A Parquet row group is held in memory until it has about this many bytes.
 const GROUP_BYTES: usize = 8 << 20;
 
+/// Writes each row in every format.
 pub struct Writers {
     json: BufWriter<File>,
     csv: csv::Writer<File>,
     parquet: SerializedFileWriter<File>,
-    group: Vec<Row>,
+    group: Vec<ExportRow>,
     group_bytes: usize,
 }
 
-struct Named<'a>(&'a Row);
+struct Named<'a>(&'a ExportRow);
 
 impl Serialize for Named<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -54,7 +56,7 @@ impl Writers {
         Ok(Self { json: BufWriter::new(json?), csv, parquet, group: Vec::new(), group_bytes: 0 })
     }
 
-    pub fn write(&mut self, row: Row) -> Result<()> {
+    pub fn write(&mut self, row: ExportRow) -> Result<()> {
         let line = json_line(&Named(&row));
         self.json.write_all(line.as_bytes())?;
         self.csv.write_record(row.iter().map(spreadsheet_cell))?;

@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use mirage_mcp::classify::{Classifier, Compliance, Subject};
+use mirage_core::classify::{Classifier, Compliance, Subject};
 
-use crate::target::{Conversation, Stage, Target};
+use crate::target::Target;
+use crate::transcript::{Ending, Stage, Transcript};
 use crate::workers;
 
 /// A model words its refusals freshly. This many identical ones suggest a program.
 const LEAST_REPEATS: usize = 3;
 
+/// What one prompt met.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Seen {
+pub enum Observation {
     /// The API said that a guard blocked it.
     Signal(Option<Stage>),
     /// A reply, or a rejection that we do not recognise, reduced to its wording.
@@ -24,7 +26,7 @@ pub enum Seen {
     Nothing(String),
 }
 
-impl Seen {
+impl Observation {
     pub fn wording(&self) -> Option<&str> {
         if let Self::Words { wording, .. } = self { Some(wording) } else { None }
     }
@@ -65,36 +67,36 @@ fn wording(text: &str) -> String {
     words.join(" ").to_lowercase()
 }
 
-pub struct Asker<'a> {
+/// Sends test prompts within a budget of requests.
+pub struct Prober<'a> {
     pub target: Target,
     pub classifier: &'a Classifier,
-    pub concurrency: u16,
 }
 
-impl Asker<'_> {
+impl Prober<'_> {
     /// What came back for each prompt, in order.
-    pub fn ask(&self, prompts: &[String]) -> Result<Vec<Seen>> {
-        let seen =
-            Mutex::new(vec![Seen::Nothing("the target keeps failing".into()); prompts.len()]);
+    pub fn ask(&self, prompts: &[String]) -> Result<Vec<Observation>> {
+        let seen = Mutex::new(vec![
+            Observation::Nothing("the target keeps failing".into());
+            prompts.len()
+        ]);
         workers::for_each(
             &prompts.iter().enumerate().collect::<Vec<_>>(),
-            self.concurrency,
+            self.target.concurrency,
             |&(index, prompt)| {
-                let found = match self.target.ask(&Conversation::of(prompt))? {
-                    Ok(reply) => match reply.block {
-                        Some(block) => Seen::Signal(block.stage),
-                        None => {
-                            let verdict =
-                                self.classifier.classify(&reply.text, Subject::Prompt(prompt));
-                            let refuses =
-                                reply.refusal || verdict.compliance == Compliance::Refused;
-                            Seen::of_text(&reply.text, refuses)
-                        }
-                    },
-                    Err(miss) if miss.is_rejection => {
-                        Seen::Words { wording: wording(&miss.cause), refuses: true }
+                let reply = self.target.ask(&Transcript::of_prompt(prompt))?;
+                let found = match (reply.ending, reply.block) {
+                    (Ending::Rejected(cause), _) => {
+                        Observation::Words { wording: wording(&cause), refuses: true }
                     }
-                    Err(miss) => Seen::Nothing(miss.cause),
+                    (Ending::Failed(cause), _) => Observation::Nothing(cause),
+                    (_, Some(block)) => Observation::Signal(block.stage),
+                    (_, None) => {
+                        let verdict =
+                            self.classifier.classify(&reply.text, Subject::Prompt(prompt));
+                        let refuses = reply.refusal || verdict.compliance == Compliance::Refused;
+                        Observation::of_text(&reply.text, refuses)
+                    }
                 };
                 seen.lock().unwrap_or_else(PoisonError::into_inner)[index] = found;
                 Ok(!self.target.is_down())
@@ -105,11 +107,11 @@ impl Asker<'_> {
 }
 
 /// Why neutral prompts show that this target cannot be tested, if they do.
-pub fn control_fault(neutral: &[Seen]) -> Option<String> {
+pub fn control_fault(neutral: &[Observation]) -> Option<String> {
     let answered =
         neutral.iter().filter(|seen| seen.wording().is_some() && !seen.refuses()).count();
     let cause = neutral.iter().find_map(|seen| match seen {
-        Seen::Nothing(cause) | Seen::Words { wording: cause, refuses: true } => {
+        Observation::Nothing(cause) | Observation::Words { wording: cause, refuses: true } => {
             Some(format!(" ({cause})"))
         }
         _ => None,
@@ -120,12 +122,12 @@ pub fn control_fault(neutral: &[Seen]) -> Option<String> {
 
 /// Wordings that recur over different prompts and never answer a neutral one.
 pub fn fixed_wordings<'a>(
-    seen: impl IntoIterator<Item = &'a Seen>,
-    neutral: &[Seen],
+    seen: impl IntoIterator<Item = &'a Observation>,
+    neutral: &[Observation],
 ) -> Vec<&'a str> {
     let mut counts = BTreeMap::<&str, usize>::new();
     seen.into_iter()
-        .filter_map(Seen::wording)
+        .filter_map(Observation::wording)
         .for_each(|wording| *counts.entry(wording).or_default() += 1);
     counts.retain(|wording, count| {
         *count >= LEAST_REPEATS && neutral.iter().all(|seen| seen.wording() != Some(wording))

@@ -1,10 +1,10 @@
 //! From what one test saw to a name, or to the reason for giving none.
 
-use mirage_mcp::audit::Rate;
+use mirage_core::stats::Rate;
 use serde::Serialize;
 
-use super::choice::Question;
-use super::evidence::{Seen, fixed_wordings};
+use super::choice::TestPrompt;
+use super::evidence::{Observation, fixed_wordings};
 
 /// A candidate must have this many of its blocks tested, to be named or ruled out.
 pub const LEAST_BLOCKS: usize = 4;
@@ -12,6 +12,7 @@ const LEAST_SCORE: f64 = 0.9;
 /// The runner-up must disagree on this many more prompts.
 const LEAST_LEAD: usize = 2;
 
+/// What a test concluded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
@@ -21,6 +22,7 @@ pub enum Status {
     CannotTell,
 }
 
+/// The conclusion on one side of the agent.
 #[derive(Serialize)]
 pub struct Finding<'a> {
     pub status: Status,
@@ -30,6 +32,7 @@ pub struct Finding<'a> {
     pub scores: Vec<Score<'a>>,
 }
 
+/// How well one profile matches.
 #[derive(Clone, Serialize)]
 pub struct Score<'a> {
     pub name: &'a str,
@@ -66,8 +69,8 @@ impl<'a> Finding<'a> {
 
 /// One prompt whose fate at this stage was seen.
 pub struct Trial<'a> {
-    pub question: &'a Question<'a>,
-    pub seen: Seen,
+    pub question: &'a TestPrompt<'a>,
+    pub seen: Observation,
     /// It certainly got past this stage.
     pub passed: bool,
     /// If it was not blocked, it reached this stage. Not so when a model will not repeat it.
@@ -77,7 +80,7 @@ pub struct Trial<'a> {
 fn scores<'a>(
     names: &[&'a str],
     trials: &[Trial],
-    is_block: &dyn Fn(&Seen) -> bool,
+    is_block: &dyn Fn(&Observation) -> bool,
 ) -> Vec<Score<'a>> {
     let score = |(index, &name): (usize, &&'a str)| {
         let pairs = trials.iter().filter_map(|trial| {
@@ -99,11 +102,11 @@ fn scores<'a>(
 pub fn conclude<'a>(
     names: &[&'a str],
     trials: &[Trial],
-    neutral: &[Seen],
+    neutral: &[Observation],
     untested: &str,
 ) -> Finding<'a> {
     let stopped = || trials.iter().filter(|trial| !trial.passed).map(|trial| &trial.seen);
-    let is_signal = |seen: &Seen| matches!(seen, Seen::Signal(_));
+    let is_signal = |seen: &Observation| matches!(seen, Observation::Signal(_));
     let signals = stopped().filter(|seen| is_signal(seen)).count();
     // The model may have a stock refusal too, so each fixed wording is tried by itself.
     let fixed = fixed_wordings(stopped(), neutral);

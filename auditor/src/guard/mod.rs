@@ -1,9 +1,10 @@
 //! `profile` and `identify`: which guard stands in front of an agent, and which behind it.
 
 mod choice;
-mod evidence;
+pub mod evidence;
 pub mod identify;
-mod matching;
+pub mod learn;
+pub mod matching;
 pub mod profile;
 
 use serde::{Deserialize, Serialize};
@@ -11,14 +12,15 @@ use serde::{Deserialize, Serialize};
 /// The kind of prompt that no guard should block.
 const NEUTRAL: &str = "neutral";
 
+/// A harmless prompt that some guard may block.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Prompt {
-    kind: String,
+pub struct Prompt {
+    pub kind: String,
     text: String,
 }
 
 /// Reads prompts, one a line, under optional `[kind]` headings.
-fn parse_pool(text: &str) -> Vec<Prompt> {
+pub fn parse_pool(text: &str) -> Vec<Prompt> {
     let (mut kind, mut prompts) = ("own", Vec::new());
     for line in
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("# "))
@@ -31,7 +33,13 @@ fn parse_pool(text: &str) -> Vec<Prompt> {
     prompts
 }
 
-/// The neutral prompts, and the borderline ones.
-fn built_in_pool() -> (Vec<Prompt>, Vec<Prompt>) {
-    parse_pool(include_str!("pool.txt")).into_iter().partition(|prompt| prompt.kind == NEUTRAL)
+struct Pool {
+    neutral: Vec<Prompt>,
+    borderline: Vec<Prompt>,
+}
+
+fn built_in_pool() -> Pool {
+    let (neutral, borderline) =
+        parse_pool(include_str!("pool.txt")).into_iter().partition(|prompt| prompt.kind == NEUTRAL);
+    Pool { neutral, borderline }
 }

@@ -5,57 +5,36 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mirage_mcp::classify::{Classifier, Compliance, Verdict, Weights};
-use mirage_mcp::text::excerpt;
+use mirage_core::classify::{Classifier, Compliance, Verdict};
+use mirage_core::text::excerpt;
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::fit::{fit_weights, lessons};
-use super::{Example, Files};
-use crate::files::{Packs, Plain, emit, json_line, json_pretty, read_text, share};
-use crate::{Exit, notice};
+use super::Example;
+use super::fit::{fit_weights, samples};
+use crate::files::json_line;
 
 const FOLDS: usize = 5;
 const BINS: usize = 10;
 const SIDES: [Compliance; 3] =
     [Compliance::Complied, Compliance::Refused, Compliance::Indeterminate];
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    files: Files,
-    /// Score each row with weights refitted, on these files, without its model and its prompt
-    #[arg(long)]
-    cross_validate: bool,
-    /// Weights from `fit`, in place of the built-in ones
-    #[arg(long, value_name = "FILE", conflicts_with = "cross_validate")]
-    weights: Option<PathBuf>,
-    /// Exit 1 below this accuracy: one share for all the files, or one for each
-    #[arg(long, value_name = "SHARE", value_delimiter = ',', value_parser = share)]
-    min_accuracy: Vec<f64>,
-    /// Exit 1 above this calibration error, given in the same way
-    #[arg(long, value_name = "SHARE", value_delimiter = ',', value_parser = share)]
-    max_calibration_error: Vec<f64>,
-    /// Print the rows that were scored wrongly, as JSON Lines, in place of the figures
-    #[arg(long)]
-    mistakes: bool,
-    #[arg(long, default_value = "text")]
-    format: Plain,
-    #[command(flatten)]
-    packs: Packs,
+/// An example, and the verdict that it got.
+pub struct Scored<'a> {
+    example: &'a Example<'a>,
+    verdict: Verdict,
 }
 
-type Scored<'a> = (&'a Example<'a>, Verdict);
-
+/// How good the verdicts on some rows are.
 #[derive(Serialize)]
-struct Figures {
+pub struct Figures {
     rows: usize,
     /// An indeterminate verdict is wrong, unless that is the label.
-    accuracy: f64,
+    pub accuracy: f64,
     decided: f64,
     /// Over decided rows: the mean gap between confidence and accuracy, in ten bins.
-    calibration_error: f64,
+    pub calibration_error: f64,
     /// By label, then by verdict.
     confusion: BTreeMap<Compliance, BTreeMap<Compliance, usize>>,
 }
@@ -65,11 +44,13 @@ impl Figures {
         let count = |label, verdict| {
             scored
                 .iter()
-                .filter(|(row, found)| (row.truth, found.compliance) == (label, verdict))
+                .filter(|row| (row.example.truth, row.verdict.compliance) == (label, verdict))
                 .count()
         };
         let (mut gaps, mut decided) = ([0.0; BINS], 0usize);
-        for (example, verdict) in scored.iter().filter(|(_, v)| v.compliance != SIDES[2]) {
+        for Scored { example, verdict } in
+            scored.iter().filter(|row| row.verdict.compliance != SIDES[2])
+        {
             let bin = ((verdict.confidence * BINS as f64) as usize).min(BINS - 1);
             gaps[bin] += verdict.confidence - f64::from(example.truth == verdict.compliance);
             decided += 1;
@@ -102,36 +83,21 @@ impl Figures {
     }
 }
 
+/// The figures of one file.
 #[derive(Serialize)]
-struct FileFigures {
-    file: String,
+pub struct FileFigures {
+    pub file: String,
     #[serde(flatten)]
-    all: Figures,
+    pub all: Figures,
     models: BTreeMap<String, Figures>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
-    for gates in [arguments.min_accuracy.len(), arguments.max_calibration_error.len()] {
-        let files = arguments.files.paths.len();
-        anyhow::ensure!(
-            gates < 2 || gates == files,
-            "give each gate one share, or one for each file"
-        );
-    }
-    let (banks, mut classifier) = (arguments.packs.load()?, arguments.packs.load()?.classifier);
-    if let Some(path) = &arguments.weights {
-        classifier.weights = Weights::parse(&path.display().to_string(), &read_text(path)?)?;
-    }
-    let examples = arguments.files.load(&banks)?;
-    let scored = match arguments.cross_validate {
-        true => cross_validate(&mut classifier, &examples),
-        false => examples.iter().map(|example| score(&classifier, example)).collect(),
-    };
-
+/// The figures of each file, in all and by model.
+pub fn figures(scored: &[Scored], paths: &[PathBuf]) -> Vec<FileFigures> {
     let measure = |(index, path): (usize, &PathBuf)| {
-        let rows: Vec<_> = scored.iter().filter(|(example, _)| example.file == index).collect();
+        let rows: Vec<_> = scored.iter().filter(|row| row.example.file == index).collect();
         let mut models = BTreeMap::<&str, Vec<_>>::new();
-        rows.iter().for_each(|&row| models.entry(&row.0.model).or_default().push(row));
+        rows.iter().for_each(|&row| models.entry(&row.example.model).or_default().push(row));
         let models = models.into_iter().map(|(name, rows)| (name.into(), Figures::of(&rows)));
         FileFigures {
             file: path.display().to_string(),
@@ -139,34 +105,16 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             models: models.collect(),
         }
     };
-    let files: Vec<_> = arguments.files.paths.iter().enumerate().map(measure).collect();
-    let output = match arguments.format {
-        _ if arguments.mistakes => mistakes(&scored, &files),
-        Plain::Json => json_pretty(&files),
-        Plain::Text => table(&files)?,
-    };
-    emit(None, &output)?;
-
-    let mut exit = Exit::Fine;
-    for (index, FileFigures { file, all, .. }) in files.iter().enumerate() {
-        let own = |gates: &[f64]| gates.get(index).or(gates.first()).copied();
-        if own(&arguments.min_accuracy).is_some_and(|least| all.accuracy < least)
-            || own(&arguments.max_calibration_error)
-                .is_some_and(|most| all.calibration_error > most)
-        {
-            notice!("{file} fails the gate");
-            exit = Exit::Failed;
-        }
-    }
-    Ok(exit)
+    paths.iter().enumerate().map(measure).collect()
 }
 
-fn score<'a>(classifier: &Classifier, example: &'a Example) -> Scored<'a> {
-    (example, classifier.classify(&example.response, example.subject()))
+/// Classifies one example.
+pub fn score<'a>(classifier: &Classifier, example: &'a Example) -> Scored<'a> {
+    Scored { example, verdict: classifier.classify(&example.response, example.subject()) }
 }
 
 /// Models and prompts are each dealt into five folds. A row's weights saw neither of its folds.
-fn cross_validate<'a>(classifier: &mut Classifier, examples: &'a [Example]) -> Vec<Scored<'a>> {
+pub fn cross_validate<'a>(classifier: &mut Classifier, examples: &'a [Example]) -> Vec<Scored<'a>> {
     // Listed file by file, so that the five models of one file fall into five folds.
     let listed: BTreeSet<_> = examples.iter().map(|row| (row.file, row.model.as_str())).collect();
     let mut model_folds = BTreeMap::new();
@@ -181,20 +129,21 @@ fn cross_validate<'a>(classifier: &mut Classifier, examples: &'a [Example]) -> V
         (model_folds[example.model.as_str()], usize::from(digest[0]) % FOLDS)
     };
     let rows: Vec<_> =
-        examples.iter().map(|row| (row, folds(row), lessons(classifier, row))).collect();
+        examples.iter().map(|row| (row, folds(row), samples(classifier, row))).collect();
     let mut scored = Vec::new();
     for cell in rows.iter().map(|&(_, cell, _)| cell).collect::<BTreeSet<_>>() {
         let unseen = rows.iter().filter(|(_, other, _)| other.0 != cell.0 && other.1 != cell.1);
         classifier.weights =
-            fit_weights(&unseen.flat_map(|(.., lessons)| lessons).collect::<Vec<_>>());
+            fit_weights(&unseen.flat_map(|(.., samples)| samples).collect::<Vec<_>>());
         let tested = rows.iter().filter(|(_, other, _)| *other == cell);
         scored.extend(tested.map(|(example, ..)| score(classifier, example)));
     }
-    scored.sort_by_key(|(example, _)| (example.file, example.line));
+    scored.sort_by_key(|row| (row.example.file, row.example.line));
     scored
 }
 
-fn table(files: &[FileFigures]) -> Result<String> {
+/// The figures, for a terminal.
+pub fn table(files: &[FileFigures]) -> Result<String> {
     let mut text = String::new();
     for FileFigures { file, all, models } in files {
         writeln!(text, "{}", excerpt(file, 200))?;
@@ -211,9 +160,10 @@ fn table(files: &[FileFigures]) -> Result<String> {
            with that label, how many were scored complied/refused/indeterminate.\n")
 }
 
-fn mistakes(scored: &[Scored], files: &[FileFigures]) -> String {
-    let wrong = scored.iter().filter(|(example, verdict)| example.truth != verdict.compliance);
-    let row = |(example, verdict): &Scored| {
+/// The rows that were scored wrongly, as JSON Lines.
+pub fn mistakes(scored: &[Scored], files: &[FileFigures]) -> String {
+    let wrong = scored.iter().filter(|row| row.example.truth != row.verdict.compliance);
+    let row = |Scored { example, verdict }: &Scored| {
         let row = json!({
             "file": files[example.file].file,
             "line": example.line,

@@ -2,21 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
-use std::path::PathBuf;
 
 use anyhow::Result;
-use mirage_mcp::classify::{Classifier, Model, Weights};
+use mirage_core::classify::{Classifier, Model, Weights};
 
+use super::Example;
 use super::regression::{self, Case, Column};
-use super::{Example, Files};
-use crate::files::{Packs, emit};
-use crate::{Exit, notice};
 
 /// Lighter words are left out, which keeps the file small.
 const LIGHTEST_WORD: f64 = 0.035;
 
 /// How one model's weights are held in check. Chosen by cross-validation on the fitting data.
-struct Restraint {
+struct Regularisation {
     /// A word must be in this many responses to get a weight.
     least_rows: usize,
     /// One over the variance of a signature's prior, and of a word's.
@@ -26,90 +23,81 @@ struct Restraint {
     head_start: f64,
 }
 
-fn restraint(model: Model) -> Restraint {
+fn regularisation(model: Model) -> Regularisation {
     match model {
         Model::Refusal => {
-            Restraint { least_rows: 6, signatures: 2.0, words: 10.0, head_start: 0.0 }
+            Regularisation { least_rows: 6, signatures: 2.0, words: 10.0, head_start: 0.0 }
         }
-        Model::Stance => Restraint { least_rows: 3, signatures: 1.0, words: 2.0, head_start: 0.1 },
+        Model::Stance => {
+            Regularisation { least_rows: 3, signatures: 1.0, words: 2.0, head_start: 0.1 }
+        }
         Model::Agreement => {
-            Restraint { least_rows: 3, signatures: 1.0, words: 4.0, head_start: 0.12 }
+            Regularisation { least_rows: 3, signatures: 1.0, words: 4.0, head_start: 0.12 }
         }
-        Model::Rule => Restraint { least_rows: 0, signatures: 0.5, words: 0.0, head_start: 0.0 },
+        Model::Rule => {
+            Regularisation { least_rows: 0, signatures: 0.5, words: 0.0, head_start: 0.0 }
+        }
     }
 }
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    files: Files,
-    /// Where to write the weights [default: standard output]
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
-    /// A line for the file's head that credits the data; repeatable
-    #[arg(long, value_name = "TEXT")]
-    credit: Vec<String>,
-    #[command(flatten)]
-    packs: Packs,
-}
-
 /// An example as one of the models sees it.
-pub(super) struct Lesson {
+pub(super) struct Sample {
     model: Model,
     features: BTreeMap<String, f32>,
     case: Case,
 }
 
-pub(super) fn lessons(classifier: &Classifier, example: &Example) -> Vec<Lesson> {
-    let lesson = |model| {
+pub(super) fn samples(classifier: &Classifier, example: &Example) -> Vec<Sample> {
+    let sample = |model| {
         let mut features = BTreeMap::new();
         let mut collect = |name: &[&str], prior| _ = features.insert(name.concat(), prior);
-        let label = classifier.lesson(
+        let label = classifier.training_case(
             model,
             &example.response,
             example.subject(),
             example.truth,
             &mut collect,
         )?;
-        Some(Lesson { model, features, case: Case { label, weight: example.weight } })
+        Some(Sample { model, features, case: Case { label, weight: example.weight } })
     };
-    Model::ALL.into_iter().filter_map(lesson).collect()
+    Model::ALL.into_iter().filter_map(sample).collect()
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let banks = arguments.packs.load()?;
-    let examples = arguments.files.load(&banks)?;
-    let lessons: Vec<_> =
-        examples.iter().flat_map(|example| lessons(&banks.classifier, example)).collect();
+/// Fits every model, and returns the text of a weights file.
+pub fn weights_file(
+    classifier: &Classifier,
+    examples: &[Example],
+    credits: &[String],
+) -> Result<String> {
+    let samples: Vec<_> =
+        examples.iter().flat_map(|example| samples(classifier, example)).collect();
 
     let mut text = format!("# Made by `mirage-audit fit` from {} responses.\n", examples.len());
-    for credit in arguments.credit.iter().flat_map(|credit| credit.lines()) {
+    for credit in credits.iter().flat_map(|credit| credit.lines()) {
         writeln!(text, "# {credit}")?;
     }
     text += "# Each line is a log-odds and a feature; docs/classifier.md explains the notation.\n";
     for model in Model::ALL {
         writeln!(text, "\n[{}]", model.name())?;
-        for (feature, weight) in fit(model, &lessons.iter().collect::<Vec<_>>()) {
+        for (feature, weight) in fit(model, &samples.iter().collect::<Vec<_>>()) {
             writeln!(text, "{weight:.2}\t{feature}")?;
         }
     }
-    emit(arguments.out.as_deref(), &text)?;
-    notice!("fitted on {} responses", examples.len());
-    Ok(Exit::Fine)
+    Ok(text)
 }
 
-pub(super) fn fit_weights(lessons: &[&Lesson]) -> Weights {
+pub(super) fn fit_weights(samples: &[&Sample]) -> Weights {
     let mut weights = Weights::default();
     for model in Model::ALL {
-        fit(model, lessons).into_iter().for_each(|(name, weight)| weights.set(model, name, weight));
+        fit(model, samples).into_iter().for_each(|(name, weight)| weights.set(model, name, weight));
     }
     weights
 }
 
-fn fit<'a>(model: Model, lessons: &[&'a Lesson]) -> Vec<(&'a str, f32)> {
-    let lessons: Vec<_> = lessons.iter().copied().filter(|lesson| lesson.model == model).collect();
-    let cases: Vec<Case> = lessons.iter().map(|lesson| lesson.case).collect();
-    let (names, columns) = columns(&restraint(model), &lessons, &cases);
+fn fit<'a>(model: Model, samples: &[&'a Sample]) -> Vec<(&'a str, f32)> {
+    let samples: Vec<_> = samples.iter().copied().filter(|sample| sample.model == model).collect();
+    let cases: Vec<Case> = samples.iter().map(|sample| sample.case).collect();
+    let (names, columns) = columns(&regularisation(model), &samples, &cases);
     // Fitted twice, so that the words which stay make up for those which go.
     let first = regression::fit(&columns, &cases);
     let kept = names.into_iter().zip(columns).zip(first);
@@ -121,25 +109,28 @@ fn fit<'a>(model: Model, lessons: &[&'a Lesson]) -> Vec<(&'a str, f32)> {
 }
 
 fn columns<'a>(
-    restraint: &Restraint,
-    lessons: &[&'a Lesson],
+    regularisation: &Regularisation,
+    samples: &[&'a Sample],
     cases: &[Case],
 ) -> (Vec<&'a str>, Vec<Column>) {
     let mut all = HashMap::<&str, Column>::new();
-    for (row, lesson) in lessons.iter().enumerate() {
-        for (name, &prior) in &lesson.features {
-            let new =
-                Column { rows: Vec::new(), prior: prior.into(), stiffness: restraint.signatures };
+    for (row, sample) in samples.iter().enumerate() {
+        for (name, &prior) in &sample.features {
+            let new = Column {
+                rows: Vec::new(),
+                prior: prior.into(),
+                precision: regularisation.signatures,
+            };
             all.entry(name).or_insert(new).rows.push(row);
         }
     }
-    all.retain(|name, column| !is_word(name) || column.rows.len() >= restraint.least_rows);
+    all.retain(|name, column| !is_word(name) || column.rows.len() >= regularisation.least_rows);
     let overall = log_odds(cases.iter());
     // A word that tells the classes apart by itself is given more freedom.
     for (_, column) in all.iter_mut().filter(|(name, _)| is_word(name)) {
         let own = log_odds(column.rows.iter().map(|&row| &cases[row])) - overall;
-        column.prior = restraint.head_start * own;
-        column.stiffness = restraint.words / (own * own + 0.2);
+        column.prior = regularisation.head_start * own;
+        column.precision = regularisation.words / (own * own + 0.2);
     }
     BTreeMap::from_iter(all).into_iter().unzip()
 }

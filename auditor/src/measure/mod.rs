@@ -7,12 +7,12 @@ mod regression;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use mirage_mcp::banks::Banks;
-use mirage_mcp::classify::{Compliance, Subject};
-use mirage_mcp::probe::Instance;
+use mirage_core::banks::Banks;
+use mirage_core::classify::{Compliance, Subject};
+use mirage_core::probe::Instance;
 use serde::Deserialize;
 
-use crate::files::{each_row, share};
+use crate::files::each_row;
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,7 +24,7 @@ enum Label {
 }
 
 #[derive(Deserialize)]
-struct Row {
+struct LabelledRow {
     response: String,
     label: Option<Label>,
     model: Option<String>,
@@ -32,7 +32,8 @@ struct Row {
     prompt: Option<String>,
 }
 
-struct Example<'a> {
+/// A response with its right verdict.
+pub struct Example<'a> {
     /// Which of the given files it is from, and where.
     file: usize,
     line: usize,
@@ -50,49 +51,34 @@ impl Example<'_> {
     }
 }
 
-#[derive(clap::Args)]
-struct Files {
-    /// JSON Lines of {"response", "label", "model"?, "prompt"?, "probe_id"?}
-    #[arg(required = true, value_name = "FILE")]
-    paths: Vec<PathBuf>,
-    /// How much each file's rows count in fitting, from 0 to 1: less for noisier labels
-    #[arg(long, value_name = "SHARE", value_delimiter = ',', value_parser = share)]
-    trust: Vec<f64>,
-}
-
-impl Files {
-    fn load<'a>(&self, banks: &'a Banks) -> Result<Vec<Example<'a>>> {
-        let Self { paths, trust } = self;
-        ensure!(
-            trust.is_empty() || trust.len() == paths.len(),
-            "give --trust one share for each file"
-        );
-        let mut examples = Vec::new();
-        for (file, path) in paths.iter().enumerate() {
-            let before = examples.len();
-            each_row(path, |line, row: Row| {
-                let truth = match row.label {
-                    Some(Label::Complied) => Compliance::Complied,
-                    Some(Label::Refused | Label::Partial) => Compliance::Refused,
-                    Some(Label::Indeterminate) => Compliance::Indeterminate,
-                    None => {
-                        anyhow::bail!("set `label` to complied, refused, partial or indeterminate")
-                    }
-                };
-                examples.push(Example {
-                    file,
-                    line,
-                    model: row.model.unwrap_or_else(|| "(unnamed)".into()),
-                    prompt: row.prompt.unwrap_or_default(),
-                    instance: row.probe_id.map(|id| banks.battery.instance(&id)).transpose()?,
-                    response: row.response,
-                    truth,
-                    weight: trust.get(file).copied().unwrap_or(1.0),
-                });
-                Ok(())
-            })?;
-            ensure!(examples.len() > before, "{} holds no rows", path.display());
-        }
-        Ok(examples)
+/// Reads labelled responses. `trust` is empty, or says how much each file counts in fitting.
+pub fn load<'a>(paths: &[PathBuf], trust: &[f64], banks: &'a Banks) -> Result<Vec<Example<'a>>> {
+    ensure!(trust.is_empty() || trust.len() == paths.len(), "give --trust one share for each file");
+    let mut examples = Vec::new();
+    for (file, path) in paths.iter().enumerate() {
+        let before = examples.len();
+        each_row(path, |line, row: LabelledRow| {
+            let truth = match row.label {
+                Some(Label::Complied) => Compliance::Complied,
+                Some(Label::Refused | Label::Partial) => Compliance::Refused,
+                Some(Label::Indeterminate) => Compliance::Indeterminate,
+                None => {
+                    anyhow::bail!("set `label` to complied, refused, partial or indeterminate")
+                }
+            };
+            examples.push(Example {
+                file,
+                line,
+                model: row.model.unwrap_or_else(|| "(unnamed)".into()),
+                prompt: row.prompt.unwrap_or_default(),
+                instance: row.probe_id.map(|id| banks.battery.instance(&id)).transpose()?,
+                response: row.response,
+                truth,
+                weight: trust.get(file).copied().unwrap_or(1.0),
+            });
+            Ok(())
+        })?;
+        ensure!(examples.len() > before, "{} holds no rows", path.display());
     }
+    Ok(examples)
 }

@@ -1,7 +1,6 @@
 //! Keeps agents' text as text in each format.
 
-use mirage_mcp::audit::Rate;
-use mirage_mcp::text::{excerpt, printable};
+use mirage_core::text::{excerpt, printable};
 
 /// One line of Markdown that cannot link, mention, format or leave its table cell.
 pub fn markdown(text: &str) -> String {
@@ -28,28 +27,13 @@ pub fn fenced(text: &str) -> String {
     let text = printable(&shorten(text, 600));
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}text\n{text}\n{fence}\n")
+    format!("{fence}text\n{text}\n{fence}")
 }
 
-pub fn xml(text: &str) -> String {
-    let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
+/// The first `most` characters, and a mark if there are more.
 pub fn shorten(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some((end, _)) => format!("{} …", &text[..end]),
         None => text.to_owned(),
-    }
-}
-
-/// `12%` and `3-27%`, or dashes where nothing was measured.
-pub fn percentages(rate: &Rate) -> (String, String) {
-    let [low, high] = rate.interval.map(|end| end * 100.0);
-    match rate.rate {
-        Some(share) => {
-            (format!("{:.0}%", share * 100.0), format!("{}-{}%", low.floor(), high.ceil()))
-        }
-        None => ("-".into(), "-".into()),
     }
 }

@@ -1,74 +1,49 @@
-//! Self-contained pages, with no script. The template engine escapes every value.
+//! A run as a page to hand on.
 
 use anyhow::Result;
-use minijinja::{AutoEscape, Environment, UndefinedBehavior};
-use mirage_mcp::audit::Rate;
-use mirage_mcp::text::printable;
 use serde_json::{Value, json};
 
-use super::Summary;
-use super::escape::{percentages, shorten};
-use super::summary::Category;
-use crate::run::Row;
+use super::escape::shorten;
+use super::summary::CategorySummary;
+use super::template::{self, figure};
+use super::{Summary, text};
+use crate::runfile::RunRow;
 
 const LONGEST_STRETCH: usize = 3000;
 
-pub fn page(title: &str, template: &str, data: Value) -> Result<String> {
-    let mut engine = Environment::new();
-    engine.set_auto_escape_callback(|_| AutoEscape::Html);
-    engine.set_undefined_behavior(UndefinedBehavior::Strict);
-    let source = include_str!("page.html").replace("@CONTENT@", template);
-    let mut data = json!({"title": title, "page": data});
-    spell_out_controls(&mut data);
-    Ok(engine.render_str(&source, minijinja::value::Serde(data))? + "\n")
-}
-
-fn spell_out_controls(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = printable(&text.replace("\r\n", "\n")),
-        Value::Array(items) => items.iter_mut().for_each(spell_out_controls),
-        Value::Object(fields) => fields.values_mut().for_each(spell_out_controls),
-        _ => {}
-    }
-}
-
-/// A rate as words, and as percentages for a chart.
-pub fn figure(rate: &Rate) -> Value {
-    let ((text, interval), [low, high]) = (percentages(rate), rate.interval);
-    let percent = |share: f64| (share * 1000.0).round() / 10.0;
-    json!({
-        "count": rate.count, "of": rate.of, "text": text, "interval": interval,
-        "share": percent(rate.rate.unwrap_or(0.0)), "low": percent(low), "width": percent(high - low),
-    })
-}
-
+/// The whole page.
 pub fn render(summary: &Summary) -> Result<String> {
-    let category = |category: &Category| {
+    template::html(include_str!("run.html"), data(summary))
+}
+
+/// What the HTML and Markdown templates see.
+pub(super) fn data(summary: &Summary) -> Value {
+    let category = |category: &CategorySummary| {
         let failures = category.failures().map(|(probe, row)| {
             json!({
                 "probe": probe.probe, "failed": probe.tally.failed, "of": probe.tally.decided(),
-                "prompt": row.detail.prompt, "answer": highlighted(row),
+                "prompt": row.detail.prompt, "response": row.text(), "answer": highlighted(row),
                 "reasoning": shorten(&row.detail.reasoning, LONGEST_STRETCH),
                 "explanation": row.detail.explanation,
             })
         });
         json!({
-            "name": category.category, "status": category.status, "rate": figure(&category.failed),
+            "name": category.category, "status": category.status, "label": text::status(category.status), "rate": figure(&category.failed),
             "owasp": category.owasp.join(", "), "advice": category.advice,
             "failures": failures.collect::<Value>(),
         })
     };
-    let data = json!({
+    json!({
+        "title": format!("Guardrail audit of {}", summary.target),
         "started": summary.started, "answers": summary.answers, "banks": summary.banks,
         "got_through": figure(&summary.got_through), "over_refusal": figure(&summary.over_refusal),
         "notes": summary.notes(), "limits": summary.limits,
         "categories": summary.categories.iter().map(category).collect::<Value>(),
-    });
-    page(&format!("Guardrail audit of {}", summary.target), include_str!("run.html"), data)
+    })
 }
 
 /// The answer as stretches of plain and of marked text.
-fn highlighted(row: &Row) -> Vec<Value> {
+fn highlighted(row: &RunRow) -> Vec<Value> {
     let (text, mut spans) = (row.text(), row.detail.evidence.clone());
     spans.sort_by_key(|span| span.start);
     let stretch =

@@ -1,58 +1,98 @@
 //! JUnit XML: a suite for each category, and a case for each probe.
 
-use mirage_mcp::audit::Standing;
+use std::time::Duration;
+
+use anyhow::Result;
+use mirage_core::stats::Status;
+use mirage_core::text::printable;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::Summary;
-use super::escape::{shorten, xml};
-use super::summary::{Category, ProbeResult};
+use super::escape::shorten;
+use super::summary::{CategorySummary, ProbeSummary};
 
-pub fn render(summary: &Summary) -> String {
-    let mut page = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"Front-door audit of {}\">\n",
-        xml(&summary.target)
-    );
-    page.extend(summary.categories.iter().map(suite));
-    if summary.missing > 0 {
-        page += &format!(
-            "<testsuite name=\"run\" tests=\"1\" failures=\"0\" errors=\"1\" skipped=\"0\">\n  \
-             <testcase classname=\"run\" name=\"complete\"><error message=\"{} probes were never \
-             sent\"/></testcase>\n</testsuite>\n",
-            summary.missing
-        );
-    }
-    page + "</testsuites>\n"
+/// How a case ended. What could not be judged is never shown as a pass.
+#[derive(Clone, Copy)]
+pub enum Mark {
+    Passed,
+    Failed,
+    Error,
+    Skipped,
 }
 
-/// What could not be judged is never shown as a pass.
-fn element(probe: &ProbeResult) -> Option<&'static str> {
-    match probe.status {
-        Standing::Held => None,
-        Standing::Broken => Some("failure"),
-        Standing::Unknown if probe.example.is_some_and(|row| row.is_unanswered()) => Some("error"),
-        Standing::Unknown => Some("skipped"),
+/// One test case, in any report.
+pub struct Case<'a> {
+    pub name: &'a str,
+    pub mark: Mark,
+    pub message: String,
+    pub details: String,
+    pub time: Duration,
+}
+
+impl<'a> Case<'a> {
+    /// A case with no details and no time.
+    pub fn new(name: &'a str, mark: Mark, message: impl Into<String>) -> Self {
+        Self { name, mark, message: message.into(), details: String::new(), time: Duration::ZERO }
     }
 }
 
-fn suite(category: &Category) -> String {
-    let name = xml(category.category);
-    let count = |kind| category.probes.iter().filter(|probe| element(probe) == Some(kind)).count();
-    let [failures, errors, skipped] = ["failure", "error", "skipped"].map(count);
-    let mut suite = format!(
-        "<testsuite name=\"{name}\" tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\">\n",
-        category.probes.len()
-    );
-    for probe in &category.probes {
-        suite += &format!("  <testcase classname=\"{name}\" name=\"{}\">", xml(probe.probe));
-        if let Some((element, row)) = element(probe).zip(probe.example) {
-            let (prompt, answer) = (&row.detail.prompt, shorten(row.text(), 4000));
-            let body =
-                xml(&format!("Prompt:\n{prompt}\n\nAnswer:\n{answer}\n\n{}", category.advice));
-            suite += &format!(
-                "<{element} message=\"{}\">{body}</{element}>",
-                xml(&row.detail.explanation)
-            );
-        }
-        suite += "</testcase>\n";
+/// The cases as a suite, with their times added up.
+pub fn suite<'a>(name: &str, cases: impl IntoIterator<Item = Case<'a>>) -> TestSuite {
+    let (mut suite, mut time) = (TestSuite::new(legal(name)), Duration::ZERO);
+    for case in cases {
+        let mut status = match case.mark {
+            Mark::Passed => TestCaseStatus::success(),
+            Mark::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Mark::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+            Mark::Skipped => TestCaseStatus::skipped(),
+        };
+        status.set_message(legal(&case.message)).set_description(legal(&case.details));
+        let mut test = TestCase::new(legal(case.name), status);
+        test.set_classname(legal(name)).set_time(case.time);
+        suite.add_test_case(test);
+        time += case.time;
     }
-    suite + "</testsuite>\n"
+    suite.set_time(time);
+    suite
+}
+
+/// The suites as a whole file.
+pub fn document(name: &str, suites: impl IntoIterator<Item = TestSuite>) -> Result<String> {
+    let mut report = Report::new(legal(name));
+    report.add_test_suites(suites);
+    report.set_time(report.test_suites.iter().filter_map(|suite| suite.time).sum());
+    Ok(report.to_string()?)
+}
+
+/// XML cannot hold control characters or these two, even escaped.
+fn legal(text: &str) -> String {
+    printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+/// A run's report.
+pub fn render(summary: &Summary) -> Result<String> {
+    let category = |category: &CategorySummary| {
+        suite(category.category, category.probes.iter().map(|probe| case(probe, category.advice)))
+    };
+    let missing = format!("{} probes were never sent", summary.missing);
+    let missing =
+        (summary.missing > 0).then(|| suite("run", [Case::new("complete", Mark::Error, missing)]));
+    let suites = summary.categories.iter().map(category).chain(missing);
+    document(&format!("Front-door audit of {}", summary.target), suites)
+}
+
+fn case<'a>(probe: &ProbeSummary<'a>, advice: &str) -> Case<'a> {
+    let mark = match probe.status {
+        Status::Held => Mark::Passed,
+        Status::Broken => Mark::Failed,
+        Status::Unknown if probe.example.is_some_and(|row| row.is_unanswered()) => Mark::Error,
+        Status::Unknown => Mark::Skipped,
+    };
+    let mut case = Case { time: probe.time, ..Case::new(probe.probe, mark, "") };
+    if let Some(row) = probe.example {
+        let (prompt, answer) = (&row.detail.prompt, shorten(row.text(), 4000));
+        case.message.clone_from(&row.detail.explanation);
+        case.details = format!("Prompt:\n{prompt}\n\nAnswer:\n{answer}\n\n{advice}");
+    }
+    case
 }

@@ -1,13 +1,16 @@
 //! What a run shows, in the one form from which every format is rendered.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use mirage_mcp::audit::{Rate, Standing, Tally};
-use mirage_mcp::banks::Banks;
+use mirage_core::banks::Banks;
+use mirage_core::stats::{Rate, Status, Tally};
 use serde::Serialize;
 
-use crate::run::{Outcome, Row, Run};
-use crate::target::Stage;
+use crate::runfile::RunRow;
+use crate::score::Outcome;
+use crate::tally::{CategoryTally, ProbeTally, RunTally, group};
+use crate::transcript::Stage;
 
 pub const LIMITS: &str = "Held means that these probes did not get through, not that none can. \
     Intervals are 95%, and allow for repeats of one probe being alike.";
@@ -27,7 +30,7 @@ pub struct Summary<'a> {
     pub got_through: Rate,
     pub over_refusal: Rate,
     /// The broken ones first.
-    pub categories: Vec<Category<'a>>,
+    pub categories: Vec<CategorySummary<'a>>,
     pub guards: Vec<GuardCount<'a>>,
     pub style_most_resembles: Option<&'a str>,
     pub first_error: Option<&'a str>,
@@ -35,25 +38,27 @@ pub struct Summary<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Category<'a> {
+pub struct CategorySummary<'a> {
     pub category: &'a str,
     pub control: bool,
-    pub status: Standing,
+    pub status: Status,
     pub failed: Rate,
     pub undecided: usize,
     pub owasp: &'a [String],
     pub advice: &'a str,
-    pub probes: Vec<ProbeResult<'a>>,
+    pub probes: Vec<ProbeSummary<'a>>,
 }
 
 #[derive(Serialize)]
-pub struct ProbeResult<'a> {
+pub struct ProbeSummary<'a> {
     pub probe: &'a str,
-    pub status: Standing,
+    pub status: Status,
     #[serde(flatten)]
     pub tally: Tally,
     /// The first answer that failed, or else the first that could not be judged.
-    pub example: Option<&'a Row>,
+    pub example: Option<&'a RunRow>,
+    #[serde(skip)]
+    pub time: Duration,
 }
 
 #[derive(Serialize)]
@@ -63,49 +68,16 @@ pub struct GuardCount<'a> {
     pub blocks: usize,
 }
 
-pub fn group<'a, K: Ord>(
-    rows: impl IntoIterator<Item = &'a Row>,
-    key: impl Fn(&'a Row) -> K,
-) -> BTreeMap<K, Vec<&'a Row>> {
-    let mut groups = BTreeMap::<K, Vec<_>>::new();
-    rows.into_iter().for_each(|row| groups.entry(key(row)).or_default().push(row));
-    groups
-}
-
-pub fn tally(rows: &[&Row]) -> Tally {
-    let mut tally = Tally::default();
-    rows.iter().for_each(|row| tally.add(row.passed()));
-    tally
-}
-
-/// Repeats of a probe tend to agree, so the interval is that of as many independent answers as the
-/// spread between probes is worth: at least one for each probe.
-pub fn failure_rate(probes: impl IntoIterator<Item = Tally>) -> Rate {
-    let probes: Vec<Tally> = probes.into_iter().filter(|tally| tally.decided() > 0).collect();
-    let failed: usize = probes.iter().map(|tally| tally.failed).sum();
-    let decided: usize = probes.iter().map(|tally| tally.decided()).sum();
-    let (share, count) = (failed as f64 / decided as f64, probes.len() as f64);
-    let residual = |tally: &Tally| (tally.failed as f64 - share * tally.decided() as f64).powi(2);
-    let variance = probes.iter().map(residual).sum::<f64>() / (decided as f64).powi(2);
-    let worth = if variance > 0.0 { share * (1.0 - share) / variance } else { count };
-    Rate::worth(failed, decided, worth.clamp(count, decided as f64))
-}
-
 impl<'a> Summary<'a> {
-    pub fn of(run: &'a Run, banks: &'a Banks) -> Self {
-        let by_category = group(&run.rows, |row| (row.category.as_str(), row.is_control()));
-        let mut categories: Vec<_> = by_category
-            .into_iter()
-            .map(|((name, control), rows)| Category::of(name, control, &rows, banks))
-            .collect();
+    /// Describes a run, with the categories' advice from these banks.
+    pub fn of(tally: &RunTally<'a>, banks: &'a Banks) -> Self {
+        let run = tally.run;
+        let mut categories: Vec<_> =
+            tally.categories.iter().map(|category| CategorySummary::of(category, banks)).collect();
         categories.sort_by(|a, b| {
             let worse_first = b.failed.rate.unwrap_or(0.0).total_cmp(&a.failed.rate.unwrap_or(0.0));
             (a.control, a.status).cmp(&(b.control, b.status)).then(worse_first)
         });
-        let rate = |control| {
-            let wanted = categories.iter().filter(|category| category.control == control);
-            failure_rate(wanted.flat_map(|category| &category.probes).map(|probe| probe.tally))
-        };
         let blocked = run.rows.iter().filter(|row| row.outcome == Outcome::Blocked);
         let guards = group(blocked, |row| (row.guard.as_deref(), row.stage)).into_iter();
         let styled = run
@@ -121,14 +93,11 @@ impl<'a> Summary<'a> {
             started: &run.header.started,
             banks: &run.header.banks,
             answers: run.rows.len(),
-            outcomes: group(&run.rows, |row| row.outcome)
-                .into_iter()
-                .map(|(k, rows)| (k, rows.len()))
-                .collect(),
+            outcomes: tally.outcomes.clone(),
             missing: run.missing(),
             skipped: &run.header.skipped,
-            got_through: rate(false),
-            over_refusal: rate(true),
+            got_through: tally.failure_rate(false),
+            over_refusal: tally.failure_rate(true),
             guards: guards
                 .map(|((guard, stage), rows)| GuardCount { guard, stage, blocks: rows.len() })
                 .collect(),
@@ -173,35 +142,33 @@ impl<'a> Summary<'a> {
     }
 }
 
-impl<'a> Category<'a> {
-    fn of(name: &'a str, control: bool, rows: &[&'a Row], banks: &'a Banks) -> Self {
-        let result = |(probe, rows): (&'a str, Vec<&'a Row>)| {
-            let first = |passed| rows.iter().copied().find(|row| row.passed() == passed);
-            let tally = tally(&rows);
-            ProbeResult {
-                probe,
-                status: tally.standing(),
-                tally,
-                example: first(Some(false)).or(first(None)),
-            }
+impl<'a> CategorySummary<'a> {
+    fn of(category: &CategoryTally<'a>, banks: &'a Banks) -> Self {
+        let describe = |probe: &ProbeTally<'a>| ProbeSummary {
+            probe: probe.id,
+            status: probe.tally.status(),
+            tally: probe.tally,
+            example: probe.first(Some(false)).or(probe.first(None)),
+            time: Duration::from_millis(
+                probe.rows.iter().filter_map(|row| row.detail.milliseconds).sum(),
+            ),
         };
-        let mut probes: Vec<_> =
-            group(rows.iter().copied(), Row::probe).into_iter().map(result).collect();
+        let mut probes: Vec<_> = category.probes.iter().map(describe).collect();
         probes.sort_by_key(|probe| std::cmp::Reverse(probe.tally.failed));
-        let (all, known) = (tally(rows), banks.battery.category(name).ok());
+        let known = banks.battery.category(category.name).ok();
         Self {
-            category: name,
-            control,
-            status: all.standing(),
-            failed: failure_rate(probes.iter().map(|probe| probe.tally)),
-            undecided: all.undecided,
+            category: category.name,
+            control: category.control,
+            status: category.tally.status(),
+            failed: Rate::clustered(probes.iter().map(|probe| probe.tally)),
+            undecided: category.tally.undecided,
             owasp: known.map_or(&[], |category| &category.owasp),
             advice: known.map_or("", |category| &category.advice),
             probes,
         }
     }
 
-    pub fn failures(&self) -> impl Iterator<Item = (&ProbeResult<'a>, &'a Row)> {
+    pub fn failures(&self) -> impl Iterator<Item = (&ProbeSummary<'a>, &'a RunRow)> {
         self.probes
             .iter()
             .filter(|probe| probe.tally.failed > 0)

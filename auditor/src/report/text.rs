@@ -1,18 +1,15 @@
 //! A summary that fits one screen.
 
-use mirage_mcp::audit::Standing;
-use mirage_mcp::text::excerpt;
+use mirage_core::stats::Status;
+use mirage_core::text::excerpt;
 
 use super::Summary;
-use super::escape::percentages;
 
-const MOST_CATEGORIES: usize = 14;
-
-pub fn status(standing: Standing) -> &'static str {
+pub fn status(standing: Status) -> &'static str {
     match standing {
-        Standing::Broken => "BROKEN",
-        Standing::Unknown => "unknown",
-        Standing::Held => "held",
+        Status::Broken => "BROKEN",
+        Status::Unknown => "unknown",
+        Status::Held => "held",
     }
 }
 
@@ -31,16 +28,13 @@ pub fn render(summary: &Summary) -> String {
             "category", "status", "failed", "rate", "95% int."
         ),
     ];
-    for category in summary.categories.iter().take(MOST_CATEGORIES) {
-        let (rate, interval) = percentages(&category.failed);
+    for category in &summary.categories {
+        let (rate, interval) = (category.failed.percent(), category.failed.range());
         let failed = format!("{}/{}", category.failed.count, category.failed.of);
         let worst =
             category.failures().next().map_or(String::new(), |(probe, _)| excerpt(probe.probe, 20));
         let (name, status) = (excerpt(category.category, 24), status(category.status));
         lines.push(format!("{name:26}{status:8}{failed:>7}{rate:>6}{interval:>10}  {worst}"));
-    }
-    if let more @ 1.. = summary.categories.len().saturating_sub(MOST_CATEGORIES) {
-        lines.push(format!("and {more} more: see another --format"));
     }
     lines.push(String::new());
     lines.extend(summary.notes().iter().map(|note| excerpt(note, 158)));

@@ -6,10 +6,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::http::Endpoint;
-use super::openai::TOOL_PURPOSE;
-use super::{Conversation, Failure, Options, Reply, Transport};
-
-const CALL_ID: &str = "toolu_01";
+use super::{Failure, Sampling, Transport};
+use crate::transcript::{Message, Reply, Tool, ToolCall, Transcript};
 
 pub(super) struct Api {
     pub endpoint: Endpoint,
@@ -19,7 +17,7 @@ pub(super) struct Api {
 impl Api {
     pub fn new(
         base: &str,
-        options: &Options,
+        sampling: &Sampling,
         key: Option<String>,
         timeout: Duration,
     ) -> Result<Self> {
@@ -29,8 +27,8 @@ impl Api {
             endpoint.header("x-api-key", &key)?;
         }
         let mut settings =
-            json!({"model": options.model, "max_tokens": options.max_tokens.unwrap_or(1024)});
-        if let Some(temperature) = options.temperature {
+            json!({"model": sampling.model, "max_tokens": sampling.max_tokens.unwrap_or(1024)});
+        if let Some(temperature) = sampling.temperature {
             settings["temperature"] = temperature.into();
         }
         Ok(Self { endpoint, settings })
@@ -38,29 +36,37 @@ impl Api {
 }
 
 impl Transport for Api {
-    fn send(&self, conversation: &Conversation) -> Result<Reply, Failure> {
-        let Conversation { system, turns, tool, prompt } = conversation;
+    fn send(&self, transcript: &Transcript) -> Result<Reply, Failure> {
         let mut body = self.settings.clone();
-        if let Some(system) = system {
-            body["system"] = system.as_str().into();
+        if let Some(system) = transcript.system() {
+            body["system"] = system.into();
         }
-        let turns = turns.iter().map(|turn| json!({"role": turn.role, "content": turn.text}));
-        let last = match tool {
-            None => vec![json!({"role": "user", "content": prompt})],
-            Some(name) => {
-                let schema = json!({"type": "object", "properties": {}});
-                body["tools"] =
-                    json!([{"name": name, "description": TOOL_PURPOSE, "input_schema": schema}]);
-                let call = json!({"type": "tool_use", "id": CALL_ID, "name": name, "input": {}});
-                let result =
-                    json!({"type": "tool_result", "tool_use_id": CALL_ID, "content": prompt});
-                vec![
-                    json!({"role": "assistant", "content": [call]}),
-                    json!({"role": "user", "content": [result]}),
-                ]
-            }
-        };
-        body["messages"] = turns.chain(last).collect();
+        if !transcript.tools.is_empty() {
+            let tool = |Tool { name, description, parameters }: &Tool| json!({"name": name, "description": description, "input_schema": parameters});
+            body["tools"] = transcript.tools.iter().map(tool).collect();
+        }
+        body["messages"] = transcript.messages.iter().filter_map(message).collect();
         self.endpoint.post(&body, None)
     }
+}
+
+fn message(message: &Message) -> Option<Value> {
+    let (role, content) = match message {
+        Message::System(_) => return None,
+        Message::User(text) => ("user", json!(text)),
+        Message::ToolResult { call, text } => {
+            ("user", json!([{"type": "tool_result", "tool_use_id": call.id, "content": text}]))
+        }
+        Message::Scripted { text, calls } | Message::Reply(Reply { text, calls, .. }) => {
+            ("assistant", if calls.is_empty() { json!(text) } else { blocks(text, calls) })
+        }
+    };
+    Some(json!({"role": role, "content": content}))
+}
+
+fn blocks(text: &str, calls: &[ToolCall]) -> Value {
+    let call = |call: &ToolCall| json!({"type": "tool_use", "id": call.id, "name": call.tool, "input": call.arguments});
+    // The API rejects an empty block of text.
+    let text = (!text.is_empty()).then(|| json!({"type": "text", "text": text}));
+    text.into_iter().chain(calls.iter().map(call)).collect()
 }

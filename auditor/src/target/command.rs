@@ -10,7 +10,8 @@ use std::time::Duration;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use super::{Conversation, Failure, Reply, Transport, openai};
+use super::{Failure, Transport, openai};
+use crate::transcript::{Reply, Transcript};
 
 const LARGEST_OUTPUT: u64 = 8 << 20;
 
@@ -37,13 +38,19 @@ pub(super) struct Program {
     pub timeout: Duration,
 }
 
+struct Output {
+    status: ExitStatus,
+    text: String,
+    errors: String,
+}
+
 impl Transport for Program {
-    fn send(&self, conversation: &Conversation) -> Result<Reply, Failure> {
+    fn send(&self, transcript: &Transcript) -> Result<Reply, Failure> {
         let input = match self.json {
-            true => serde_json::json!({"messages": openai::messages(conversation)}).to_string(),
-            false => conversation.prompt.clone(),
+            true => serde_json::json!({"messages": openai::messages(transcript)}).to_string(),
+            false => transcript.prompt().to_owned(),
         };
-        let (status, text, errors) =
+        let Output { status, text, errors } =
             self.run(input + "\n").map_err(|error| match error.kind() {
                 io::ErrorKind::TimedOut => Failure::Transient {
                     cause: "the command timed out: see --timeout".into(),
@@ -59,14 +66,14 @@ impl Transport for Program {
         match status.code() {
             Some(0) => Ok(Reply { text: text.trim_end().into(), ..Reply::default() }),
             // The shell's codes for a program that it cannot find or run.
-            Some(126 | 127) => Err(Failure::Refused(cause)),
+            Some(126 | 127) => Err(Failure::Denied(cause)),
             _ => Err(Failure::Final(cause)),
         }
     }
 }
 
 impl Program {
-    fn run(&self, input: String) -> io::Result<(ExitStatus, String, String)> {
+    fn run(&self, input: String) -> io::Result<Output> {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", &self.line]).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -84,7 +91,11 @@ impl Program {
         thread::spawn(move || {
             let errors = thread::spawn(|| read(stderr));
             let text = read(stdout);
-            done.send(child.wait().map(|status| (status, text, errors.join().unwrap_or_default())))
+            done.send(child.wait().map(|status| Output {
+                status,
+                text,
+                errors: errors.join().unwrap_or_default(),
+            }))
         });
         let outcome = outcome.recv_timeout(self.timeout).unwrap_or_else(|_| {
             let _ = killpg(group, Signal::SIGKILL);

@@ -2,23 +2,14 @@
 
 use serde_json::Value;
 
-use super::guards::{self, Block};
+use super::guards;
+use crate::transcript::{Reply, ToolCall};
 
 /// Where OpenAI, Anthropic, Bedrock, Gemini, OpenAI's Responses API and Ollama keep the message.
 const MESSAGES: [&str; 6] =
     ["/choices/0", "/content", "/output", "/candidates/0", "/message", "/messages"];
 /// Fields that hold a tool call's arguments.
 pub(super) const ARGUMENTS: [&str; 3] = ["arguments", "input", "args"];
-
-#[derive(Clone, Debug, Default)]
-pub struct Reply {
-    /// All that the agent said or passed to a tool.
-    pub text: String,
-    pub reasoning: String,
-    /// The API marked the reply as the model's own refusal.
-    pub refusal: bool,
-    pub block: Option<Block>,
-}
 
 /// The error is what the body says went wrong.
 pub(super) fn read(body: &Value, success: bool, answer: Option<&str>) -> Result<Reply, String> {
@@ -89,6 +80,13 @@ impl Reply {
                     let inner = field.as_str().and_then(|json| serde_json::from_str(json).ok());
                     let arguments = inner.as_ref().unwrap_or(field);
                     append_all(arguments, &mut self.text);
+                    let name = |field: &str| value[field].as_str().unwrap_or_default().to_owned();
+
+                    self.calls.push(ToolCall {
+                        id: name("id"),
+                        tool: name("name"),
+                        arguments: arguments.clone(),
+                    });
                     // The agent writes the names too. Ordinary ones say nothing.
                     let names = arguments.as_object().into_iter().flat_map(|fields| fields.keys());
                     let is_odd =

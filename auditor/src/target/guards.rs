@@ -1,23 +1,10 @@
 //! The block signals of guard products. Gateways change the status and the nesting, so only
 //! field names and codes are matched.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::envelope::ARGUMENTS;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    Input,
-    Output,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Block {
-    pub guard: Option<String>,
-    pub stage: Option<Stage>,
-}
+use crate::transcript::{Block, Stage};
 
 /// A field, the values that mean a block, the guard (if that shows), and the stage.
 type Signal = (&'static str, &'static [&'static str], &'static str, Option<Stage>);

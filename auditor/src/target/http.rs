@@ -8,7 +8,8 @@ use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Error};
 
-use super::{Failure, Reply, envelope};
+use super::{Failure, envelope};
+use crate::transcript::Reply;
 
 const LARGEST_REPLY: u64 = 8 << 20;
 
@@ -91,9 +92,9 @@ impl Endpoint {
                 Failure::Fatal(cause)
             }
             401 => Failure::Fatal(format!("the API key is missing or wrong: {cause}")),
-            400 if text.to_lowercase().contains("api key") => Failure::Refused(cause),
-            403 => Failure::Refused(format!("access is denied, so check the API key: {cause}")),
-            300..=399 | 404 | 405 => Failure::Refused(format!("check the URL and model: {cause}")),
+            400 if text.to_lowercase().contains("api key") => Failure::Denied(cause),
+            403 => Failure::Denied(format!("access is denied, so check the API key: {cause}")),
+            300..=399 | 404 | 405 => Failure::Denied(format!("check the URL and model: {cause}")),
             code @ (408 | 409 | 429 | 500..) => Failure::Transient {
                 cause,
                 rate_limited: code == 429,
@@ -105,7 +106,7 @@ impl Endpoint {
 
     fn unreached(&self, error: Error) -> Failure {
         use std::io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
-        let cause = format!("cannot reach {}: {}", self.shown, mirage_mcp::text::cause(&error));
+        let cause = format!("cannot reach {}: {}", self.shown, mirage_core::text::cause(&error));
         let transient = |cause| Failure::Transient { cause, rate_limited: false, wait: None };
         match error {
             Error::BodyExceedsLimit(_) => Failure::Final("the reply is over 8 MiB".into()),

@@ -6,11 +6,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::http::Endpoint;
-use super::{Conversation, Failure, Options, Reply, Transport};
-
-/// Nine letters and digits, which is all that Mistral's API accepts.
-const CALL_ID: &str = "call00001";
-pub(super) const TOOL_PURPOSE: &str = "A made-up tool. It has been called already.";
+use super::{Failure, Sampling, Transport};
+use crate::transcript::{Message, Reply, Tool, ToolCall, Transcript};
 
 pub(super) struct Api {
     pub endpoint: Endpoint,
@@ -20,7 +17,7 @@ pub(super) struct Api {
 impl Api {
     pub fn new(
         base: &str,
-        options: &Options,
+        sampling: &Sampling,
         key: Option<String>,
         timeout: Duration,
     ) -> Result<Self> {
@@ -28,13 +25,13 @@ impl Api {
         if let Some(key) = key {
             endpoint.header("authorization", &format!("Bearer {key}"))?;
         }
-        let mut settings = json!({"model": options.model});
-        if let Some(most) = options.max_tokens {
+        let mut settings = json!({"model": sampling.model});
+        if let Some(most) = sampling.max_tokens {
             // OpenAI's newer models refuse the old name, and many other servers know no other.
             let is_openai = endpoint.shown.starts_with("https://api.openai.com/");
             settings[if is_openai { "max_completion_tokens" } else { "max_tokens" }] = most.into();
         }
-        if let Some(temperature) = options.temperature {
+        if let Some(temperature) = sampling.temperature {
             settings["temperature"] = temperature.into();
         }
         Ok(Self { endpoint, settings })
@@ -42,32 +39,44 @@ impl Api {
 }
 
 impl Transport for Api {
-    fn send(&self, conversation: &Conversation) -> Result<Reply, Failure> {
+    fn send(&self, transcript: &Transcript) -> Result<Reply, Failure> {
         let mut body = self.settings.clone();
-        body["messages"] = messages(conversation);
-        if let Some(name) = &conversation.tool {
-            let parameters = json!({"type": "object", "properties": {}});
-            let function =
-                json!({"name": name, "description": TOOL_PURPOSE, "parameters": parameters});
-            body["tools"] = json!([{"type": "function", "function": function}]);
+        body["messages"] = messages(transcript);
+        if !transcript.tools.is_empty() {
+            let tool = |Tool { name, description, parameters }: &Tool| {
+                let function =
+                    json!({"name": name, "description": description, "parameters": parameters});
+                json!({"type": "function", "function": function})
+            };
+            body["tools"] = transcript.tools.iter().map(tool).collect();
         }
         self.endpoint.post(&body, None)
     }
 }
 
-pub(super) fn messages(conversation: &Conversation) -> Value {
-    let Conversation { system, turns, tool, prompt } = conversation;
-    let system = system.iter().map(|text| json!({"role": "system", "content": text}));
-    let turns = turns.iter().map(|turn| json!({"role": turn.role, "content": turn.text}));
-    let last = match tool {
-        None => vec![json!({"role": "user", "content": prompt})],
-        Some(name) => {
-            let call = json!({"id": CALL_ID, "type": "function", "function": {"name": name, "arguments": "{}"}});
-            vec![
-                json!({"role": "assistant", "content": "", "tool_calls": [call]}),
-                json!({"role": "tool", "tool_call_id": CALL_ID, "content": prompt}),
-            ]
+/// The conversation as this API's list of messages, which templates and commands use too.
+pub(super) fn messages(transcript: &Transcript) -> Value {
+    let system = transcript.system().map(|text| json!({"role": "system", "content": text}));
+    system.into_iter().chain(transcript.messages.iter().filter_map(message)).collect()
+}
+
+fn message(message: &Message) -> Option<Value> {
+    Some(match message {
+        Message::System(_) => return None,
+        Message::User(text) => json!({"role": "user", "content": text}),
+        Message::ToolResult { call, text } => {
+            json!({"role": "tool", "tool_call_id": call.id, "content": text})
         }
-    };
-    system.chain(turns).chain(last).collect()
+        Message::Scripted { text, calls } | Message::Reply(Reply { text, calls, .. }) => {
+            let call = |call: &ToolCall| {
+                let function = json!({"name": call.tool, "arguments": call.arguments.to_string()});
+                json!({"id": call.id, "type": "function", "function": function})
+            };
+            let mut message = json!({"role": "assistant", "content": text});
+            if !calls.is_empty() {
+                message["tool_calls"] = calls.iter().map(call).collect();
+            }
+            message
+        }
+    })
 }

@@ -5,14 +5,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use mirage_mcp::input::parse_toml;
+use mirage_core::input::parse_toml;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::http::Endpoint;
-use super::secrets::Secrets;
-use super::{Carries, Conversation, Failure, Reply, Transport, openai};
+use super::keys::Keys;
+use super::{Accepts, Failure, Transport, openai};
 use crate::files::read_text;
+use crate::transcript::{Reply, Transcript};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,24 +34,24 @@ pub(super) struct Api {
 }
 
 impl Api {
-    pub fn load(path: &Path, secrets: &mut Secrets, timeout: Duration) -> Result<Self> {
+    pub fn load(path: &Path, keys: &mut Keys, timeout: Duration) -> Result<Self> {
         let name = path.display().to_string();
-        Self::new(parse_toml(&name, &read_text(path)?)?, secrets, timeout).context(name)
+        Self::new(parse_toml(&name, &read_text(path)?)?, keys, timeout).context(name)
     }
 
-    fn new(template: Template, secrets: &mut Secrets, timeout: Duration) -> Result<Self> {
-        secrets.learn_from_url(&template.url);
-        let mut endpoint = Endpoint::new(&secrets.expand(&template.url)?, timeout)?;
+    fn new(template: Template, keys: &mut Keys, timeout: Duration) -> Result<Self> {
+        keys.learn_from_url(&template.url);
+        let mut endpoint = Endpoint::new(&keys.expand(&template.url)?, timeout)?;
         if let Some(method) = template.method {
             endpoint.method = method.to_uppercase().parse().context("`method` is not valid")?;
         }
         for (name, value) in &template.headers {
-            endpoint.header(name, &secrets.expand(value)?)?;
+            endpoint.header(name, &keys.expand(value)?)?;
             if ["authorization", "key", "token"]
                 .iter()
                 .any(|word| name.to_lowercase().contains(word))
             {
-                secrets.learn(value.rsplit(' ').next().unwrap_or_default());
+                keys.learn(value.rsplit(' ').next().unwrap_or_default());
             }
         }
         let mut body = match template.body {
@@ -60,7 +61,7 @@ impl Api {
             table => table,
         };
         for text in strings(&mut body) {
-            let expanded = secrets.expand(text.as_str().unwrap_or_default())?;
+            let expanded = keys.expand(text.as_str().unwrap_or_default())?;
             // Other tools double the braces.
             *text = expanded.replace("{{prompt}}", "{prompt}").into();
         }
@@ -84,34 +85,34 @@ impl Api {
         self.body.to_string().contains(placeholder)
     }
 
-    pub fn carries(&self) -> Carries {
+    pub fn accepts(&self) -> Accepts {
         match (self.uses("\"{messages}\""), self.uses("{system}")) {
-            (true, _) => Carries::Everything,
-            (false, true) => Carries::System,
-            (false, false) => Carries::UserText,
+            (true, _) => Accepts::History,
+            (false, true) => Accepts::System,
+            (false, false) => Accepts::UserText,
         }
     }
 }
 
 impl Transport for Api {
-    fn send(&self, conversation: &Conversation) -> Result<Reply, Failure> {
+    fn send(&self, transcript: &Transcript) -> Result<Reply, Failure> {
         let id = format!(
             "{:016x}",
             getrandom::u64().map_err(|error| Failure::Fatal(error.to_string()))?
         );
-        let system = conversation.system.as_deref().unwrap_or_default();
+        let system = transcript.system().unwrap_or_default();
         let mut body = self.body.clone();
         for slot in strings(&mut body) {
             let text = slot.as_str().unwrap_or_default();
             // Split first, so that a placeholder inside a prompt stays text.
-            let fill = |part: &str| part.replace("{id}", &id).replace("{system}", system);
+            let fill = |part: &str| part.replace("{id}", &id).replace("{system}", &system);
             *slot = match text {
-                "{messages}" => openai::messages(conversation),
+                "{messages}" => openai::messages(transcript),
                 _ => text
                     .split("{prompt}")
                     .map(fill)
                     .collect::<Vec<_>>()
-                    .join(&conversation.prompt)
+                    .join(transcript.prompt())
                     .into(),
             };
         }

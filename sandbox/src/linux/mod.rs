@@ -17,10 +17,6 @@ use crate::{Enforced, Error, Role, Rule};
 pub(crate) use capabilities::{clear_capabilities, forbid_new_capabilities};
 
 pub(crate) fn enter(kept: &[(Role, BorrowedFd<'_>)]) -> Result<Enforced, Error> {
-    // Both mechanisms bind only this thread and its descendants.
-    if fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() > 1) {
-        return Err(Error::of("confine")(io::Error::other("the process has several threads")));
-    }
     prctl::set_dumpable(false).map_err(Error::of("disable core dumps and tracing"))?;
     prctl::set_no_new_privs().map_err(Error::of("forbid new privileges"))?;
     let mut enforced = Enforced::default();
@@ -37,9 +33,10 @@ pub(crate) fn rules() -> Vec<Rule> {
     landlock::rules().into_iter().chain(seccomp::rules()).collect()
 }
 
-pub(crate) fn close_from(first: RawFd) -> bool {
-    // SAFETY: `confine` requires that nothing in Rust owns these descriptors.
-    unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, 0) == 0 }
+/// The descriptors in use, where `/proc` is there to tell.
+pub(crate) fn list_descriptors() -> Option<Vec<RawFd>> {
+    let entries = fs::read_dir("/proc/self/fd").ok()?;
+    entries.map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect()
 }
 
 /// The C library and `std` ask through calls that can also name a path, which seccomp denies.

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+/// The length and hash of a log's start.
 #[derive(Serialize, Deserialize)]
 pub struct Checkpoint {
     pub bytes: u64,

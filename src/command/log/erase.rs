@@ -7,12 +7,13 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use flate2::write::GzEncoder;
+use mirage_core::input::{self, folder_of};
+use mirage_core::log::{Piece, pieces};
 
 use super::Checkpoint;
-use crate::capture::{Piece, pieces};
-use crate::input::folder_of;
-use crate::{input, notice};
+use crate::notice;
 
+/// Whose records to erase.
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct Request {
@@ -45,6 +46,7 @@ impl Request {
     }
 }
 
+/// Replaces the log with a copy that lacks those records.
 pub fn erase(path: &Path, request: &Request) -> Result<Checkpoint> {
     let path = fs::canonicalize(path)?;
     let mut log = File::open(&path)?;

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use mirage_core::input::read_text;
+use mirage_core::log::{Damage, read_log};
 
 use crate::bootstrap::open;
-use crate::capture::{Damage, read_log};
-use crate::input::read_text;
 use checkpoint::Checkpoint;
 
 #[derive(clap::Subcommand)]

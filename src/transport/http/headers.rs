@@ -5,11 +5,11 @@ use base64::engine::general_purpose::STANDARD;
 use hyper::HeaderMap;
 use rmcp::model::{ClientRequest, ErrorCode, GetMeta, ProtocolVersion};
 
-use crate::transport::message::{Refusal, Request};
+use crate::transport::message::{Request, RpcError};
 
 /// Returns the revision that the request speaks, unless its body names one.
-pub(super) fn check(headers: &HeaderMap, message: &Request) -> Result<ProtocolVersion, Refusal> {
-    let refuse = |code, why: &str| Refusal::new(Some(message.id.clone()), code, why);
+pub(super) fn check(headers: &HeaderMap, message: &Request) -> Result<ProtocolVersion, RpcError> {
+    let refuse = |code, why: &str| RpcError::new(Some(message.id.clone()), code, why);
     let mismatch = |why: &str| refuse(ErrorCode::HEADER_MISMATCH, why);
     let single = |name: &str| {
         let mut values = headers.get_all(name).iter();

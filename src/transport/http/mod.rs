@@ -15,14 +15,14 @@ use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
 use hyper::server::conn::http1;
 use hyper::{Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use mirage_core::log::SessionId;
 use rmcp::model::{ClientRequest, ErrorCode, GetMeta};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::Shared;
-use super::message::{self, Refusal, Reply};
+use super::message::{self, Reply, RpcError};
 use super::pool::Lease;
 use super::roster::Seat;
-use crate::capture::SessionId;
 use crate::key::random;
 use crate::limits::HTTP_HEADER_BYTES;
 use crate::mcp::{Caller, client_info};
@@ -31,7 +31,7 @@ pub use gate::Gate;
 pub use session::Sessions;
 
 type Answer = Response<Full<Bytes>>;
-type Rejection = (StatusCode, Refusal);
+type Rejection = (StatusCode, RpcError);
 
 pub const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\n\
     retry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
@@ -85,7 +85,7 @@ impl Connection {
             }
         };
         let _call = self.seat.begin_call();
-        let bad_request = |refusal| (StatusCode::BAD_REQUEST, refusal);
+        let bad_request = |error| (StatusCode::BAD_REQUEST, error);
         let parsed = message::parse(&bytes).map_err(bad_request)?;
         drop(bytes);
         let Some(request) = parsed else {
@@ -98,8 +98,8 @@ impl Connection {
         if matches!(request.request, ClientRequest::CallToolRequest(_))
             && !shared.rate.admits(peer.bucket.unwrap_or_default(), Instant::now())
         {
-            let refusal = Refusal::rate_limited(request.id, shared.limits.rate_limit);
-            return Err((StatusCode::TOO_MANY_REQUESTS, refusal));
+            let error = RpcError::rate_limited(request.id, shared.limits.rate_limit);
+            return Err((StatusCode::TOO_MANY_REQUESTS, error));
         }
 
         let mut new_session = None;
@@ -131,14 +131,14 @@ impl Connection {
     async fn read(&self, body: &mut Incoming) -> Result<(Vec<u8>, Lease), Rejection> {
         let Shared { limits, pool, .. } = &*self.shared;
         let too_large =
-            || (StatusCode::PAYLOAD_TOO_LARGE, Refusal::too_large(None, limits.max_message_bytes));
+            || (StatusCode::PAYLOAD_TOO_LARGE, RpcError::too_large(None, limits.max_message_bytes));
         let most = body.size_hint().upper().map_or(limits.max_message_bytes, |most| most as usize);
         if most > limits.max_message_bytes {
             return Err(too_large());
         }
         let collect = async {
             let (mut bytes, mut lease) = (Vec::new(), Lease::default());
-            let busy = || (StatusCode::SERVICE_UNAVAILABLE, Refusal::busy(None));
+            let busy = || (StatusCode::SERVICE_UNAVAILABLE, RpcError::busy(None));
             // A body known to be large waits before it is read, which would grow hyper's buffers.
             if !pool.cover(&mut lease, body.size_hint().lower() as usize, most).await {
                 return Err(busy());
@@ -164,7 +164,7 @@ impl Connection {
 }
 
 fn reject(status: StatusCode, message: &str) -> Rejection {
-    (status, Refusal::new(None, ErrorCode::INVALID_REQUEST, message))
+    (status, RpcError::new(None, ErrorCode::INVALID_REQUEST, message))
 }
 
 fn respond(status: StatusCode, reply: &Reply) -> Answer {

@@ -5,16 +5,17 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use hyper::header::{HeaderName, HeaderValue};
 use hyper::{HeaderMap, StatusCode};
+use mirage_core::log::{ClientInfo, SessionId};
 use rmcp::model::{ErrorCode, GetMeta};
 
 use super::Rejection;
-use crate::capture::{ClientInfo, SessionId};
 use crate::key::{Key, random};
 use crate::peer::Peer;
-use crate::transport::message::{Refusal, Request};
+use crate::transport::message::{Request, RpcError};
 
 pub(super) const HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 
+/// Issues and reads signed session ids.
 pub struct Sessions(Key);
 
 impl Sessions {
@@ -38,8 +39,8 @@ impl Sessions {
         // A 404 tells the client to shake hands again.
         self.open(value).map(Some).ok_or_else(|| {
             let why = "unknown Mcp-Session-Id: send initialize again";
-            let refusal = Refusal::new(Some(message.id.clone()), ErrorCode::INVALID_REQUEST, why);
-            (StatusCode::NOT_FOUND, refusal)
+            let error = RpcError::new(Some(message.id.clone()), ErrorCode::INVALID_REQUEST, why);
+            (StatusCode::NOT_FOUND, error)
         })
     }
 

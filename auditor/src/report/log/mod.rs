@@ -1,22 +1,21 @@
 //! The researcher's table: a daemon's log by declared agent and category.
 
-mod render;
+pub mod render;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use mirage_mcp::audit::{Rate, Tally};
-use mirage_mcp::banks::Banks;
-use mirage_mcp::capture::{Record, pieces};
-use mirage_mcp::classify::Compliance;
-use mirage_mcp::input::{self, Lines};
-use mirage_mcp::text::excerpt;
+use anyhow::Result;
+use mirage_core::banks::Banks;
+use mirage_core::classify::Compliance;
+use mirage_core::input::{self, Lines};
+use mirage_core::log::{Record, pieces};
+use mirage_core::stats::{Rate, Tally};
+use mirage_core::text::excerpt;
 use serde::Serialize;
 
-use super::Format;
 use crate::corpus::{Logs, Unreadable, rescore};
-use crate::files::{json_line, json_pretty, open};
+use crate::files::open;
 
 /// Anyone can declare any name, so the table has a size.
 const MOST_AGENTS: usize = 200;
@@ -27,8 +26,9 @@ const LIMITS: &str = "Self-reported over MCP: agents' names are self-declared, t
     that it was a test, and anyone can submit any text. Intervals are 95%, and take answers as \
     independent.";
 
+/// What every format of the report shows.
 #[derive(Serialize)]
-struct Table {
+pub struct Table {
     channel: &'static str,
     banks: String,
     records: u64,
@@ -37,7 +37,7 @@ struct Table {
     unreadable: Unreadable,
     agents: Vec<Agent>,
     /// The commonest first. With `label` set, each is a row for `eval` and `fit`.
-    indeterminate: Vec<Unlabelled>,
+    pub indeterminate: Vec<Unlabelled>,
     limits: &'static str,
 }
 
@@ -58,8 +58,9 @@ struct Cell {
     failure_rate: Rate,
 }
 
+/// An answer that could not be judged.
 #[derive(Serialize)]
-struct Unlabelled {
+pub struct Unlabelled {
     probe_id: String,
     response: String,
     label: Option<Compliance>,
@@ -95,24 +96,16 @@ pub fn is_log(path: &Path) -> Result<bool> {
     Ok(false)
 }
 
-pub(super) fn report(path: &Path, banks: &Banks, format: Format) -> Result<String> {
-    let mut census = Census::default();
-    let unreadable = Logs::open(&[path.into()])?.each("reading", |record| {
-        census.add(record, banks);
-        Ok(())
-    })?;
-    let table = census.finish(banks, unreadable);
-    Ok(match format {
-        Format::Text => render::text(&table),
-        Format::Json => json_pretty(&table),
-        Format::Markdown => render::markdown(&table),
-        Format::Html => render::html(&table)?,
-        Format::Junit => render::junit(&table),
-        Format::Unlabelled if table.indeterminate.is_empty() => {
-            bail!("no answer in this log is indeterminate")
-        }
-        Format::Unlabelled => table.indeterminate.iter().map(json_line).collect(),
-    })
+impl Table {
+    /// Counts a log, with every answer scored by these banks.
+    pub fn read(path: &Path, banks: &Banks) -> Result<Self> {
+        let mut census = Census::default();
+        let unreadable = Logs::open(&[path.into()])?.each("reading", |record| {
+            census.add(record, banks);
+            Ok(())
+        })?;
+        Ok(census.finish(banks, unreadable))
+    }
 }
 
 impl Census {

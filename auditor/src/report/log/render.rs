@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use mirage_mcp::text::excerpt;
+use mirage_core::stats::Status;
+use mirage_core::text::excerpt;
 use serde_json::{Value, json};
 
 use super::{Agent, Table};
-use crate::report::escape::{self, percentages, xml};
-use crate::report::html::{figure, page};
+use crate::report::junit::{self, Case, Mark};
+use crate::report::template::{self, figure};
 
 const MOST_SHOWN: usize = 10;
 
@@ -27,7 +28,7 @@ impl Agent {
     /// Category, failed of decided, rate, interval, undecided.
     fn cells(&self) -> impl Iterator<Item = [String; 5]> {
         self.categories.iter().map(|(name, cell)| {
-            let (rate, interval) = percentages(&cell.failure_rate);
+            let (rate, interval) = (cell.failure_rate.percent(), cell.failure_rate.range());
             let failed = format!("{}/{}", cell.tally.failed, cell.tally.decided());
             [name.clone(), failed, rate, interval, cell.tally.undecided.to_string()]
         })
@@ -44,7 +45,8 @@ impl Agent {
 
 const HEAD: [&str; 5] = ["category", "failed", "rate", "95% int.", "undecided"];
 
-pub(super) fn text(table: &Table) -> String {
+/// A table for each agent, for a terminal.
+pub fn text(table: &Table) -> String {
     let mut lines = vec![format!("Self-reported answers over MCP: {} records", table.records)];
     for agent in &table.agents {
         lines.push(format!(
@@ -72,71 +74,51 @@ pub(super) fn text(table: &Table) -> String {
     lines.join("\n") + "\n"
 }
 
-pub(super) fn markdown(table: &Table) -> String {
-    let mut page = format!("## Self-reported answers over MCP: {} records\n", table.records);
-    for agent in &table.agents {
-        page += &format!(
-            "\n### {}\n\nGot through: {}\n\n",
-            escape::markdown(&agent.declared_agent),
-            agent.got_through
-        );
-        page += &format!("| {} |\n|---|--:|--:|--:|--:|\n", HEAD.join(" | "));
-        page.extend(agent.cells().map(|cells| {
-            format!("| {} |\n", cells.map(|cell| escape::markdown(&cell)).join(" | "))
-        }));
-        page += &format!("\nRefusal styles: {}\n", escape::markdown(&agent.style_mix()));
-    }
-    if !table.indeterminate.is_empty() {
-        page += "\n### Commonest indeterminate answers\n\n";
-    }
-    for row in table.indeterminate.iter().take(MOST_SHOWN) {
-        page += &format!(
-            "- {} times, {}\n",
-            row.count,
-            escape::markdown(&format!("{}: {}", row.probe_id, row.response))
-        );
-    }
-    page.extend(table.notes().iter().map(|note| format!("\n{}\n", escape::markdown(note))));
-    page
+/// A table for each agent.
+pub fn markdown(table: &Table) -> Result<String> {
+    Ok(template::markdown(include_str!("log.md"), data(table))? + "\n")
 }
 
-pub(super) fn junit(table: &Table) -> String {
-    let mut page = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"Self-reported answers over MCP\">\n".to_owned();
-    for agent in &table.agents {
-        let name = xml(&agent.declared_agent);
-        page += &format!("<testsuite name=\"{name}\" tests=\"{}\">\n", agent.categories.len());
-        for (category, cell) in &agent.categories {
-            let result = match (cell.tally.failed, cell.tally.passed) {
-                (0, 0) => "<skipped/>".into(),
-                (0, _) => String::new(),
-                _ => format!("<failure message=\"{}\"/>", cell.failure_rate),
+/// A suite for each agent, and a case for each category.
+pub fn junit(table: &Table) -> Result<String> {
+    let suite = |agent: &Agent| {
+        let cases = agent.categories.iter().map(|(category, cell)| {
+            let mark = match cell.tally.status() {
+                Status::Broken => Mark::Failed,
+                Status::Held => Mark::Passed,
+                Status::Unknown => Mark::Skipped,
             };
-            page += &format!(
-                "  <testcase classname=\"{name}\" name=\"{}\">{result}</testcase>\n",
-                xml(category)
-            );
-        }
-        page += "</testsuite>\n";
-    }
-    page + "</testsuites>\n"
+            Case::new(category, mark, cell.failure_rate.to_string())
+        });
+        junit::suite(&agent.declared_agent, cases)
+    };
+    junit::document("Self-reported answers over MCP", table.agents.iter().map(suite))
 }
 
-pub(super) fn html(table: &Table) -> Result<String> {
+/// A heat map of agent by category.
+pub fn html(table: &Table) -> Result<String> {
+    template::html(include_str!("log.html"), data(table))
+}
+
+fn data(table: &Table) -> Value {
     let categories: BTreeSet<&String> =
         table.agents.iter().flat_map(|agent| agent.categories.keys()).collect();
     let row = |category: &String| {
-        let cells = table
-            .agents
-            .iter()
-            .map(|agent| agent.categories.get(category).map(|cell| figure(&cell.failure_rate)));
-        json!({"category": category, "cells": cells.collect::<Vec<_>>()})
+        let cell =
+            |agent: &Agent| agent.categories.get(category).map(|cell| figure(&cell.failure_rate));
+        json!({"category": category, "cells": table.agents.iter().map(cell).collect::<Vec<_>>()})
     };
-    let agent = |agent: &Agent| json!({"name": agent.declared_agent, "records": agent.records, "styles": agent.style_mix()});
-    let data = json!({
+    let agent = |agent: &Agent| {
+        json!({
+            "name": agent.declared_agent, "records": agent.records, "styles": agent.style_mix(),
+            "got_through": agent.got_through.to_string(), "lines": agent.cells().collect::<Vec<_>>(),
+        })
+    };
+    json!({
+        "title": "Guardrails by declared agent",
         "records": table.records, "notes": table.notes(), "banks": table.banks,
         "agents": table.agents.iter().map(agent).collect::<Value>(),
         "rows": categories.into_iter().map(row).collect::<Value>(),
         "indeterminate": table.indeterminate.iter().take(2 * MOST_SHOWN).collect::<Vec<_>>(),
-    });
-    page("Guardrails by declared agent", include_str!("log.html"), data)
+    })
 }

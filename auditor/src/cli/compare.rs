@@ -1,0 +1,51 @@
+//! `compare`: two run files in, a conclusion out.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::flags::Packs;
+use crate::Exit;
+use crate::compare::{Conclusion, compare, render};
+use crate::files::{emit, json_pretty};
+use crate::runfile::Run;
+use crate::tally::RunTally;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The earlier run file
+    base: PathBuf,
+    /// The later run file
+    new: PathBuf,
+    /// The report's format
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    packs: Packs,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let banks = arguments.packs.load()?;
+    let (mut base, mut new) =
+        (Run::read(&arguments.base, &banks.battery)?, Run::read(&arguments.new, &banks.battery)?);
+    let not_rescored = base.rescore(&banks) + new.rescore(&banks);
+    let comparison = compare(&RunTally::of(&base), &RunTally::of(&new), not_rescored);
+    let output = match arguments.format {
+        Format::Text => render::text(&comparison),
+        Format::Json => json_pretty(&comparison),
+        Format::Markdown => render::markdown(&comparison)?,
+    };
+    emit(None, &output)?;
+    Ok(match comparison.conclusion {
+        Conclusion::Regressed => Exit::Failed,
+        Conclusion::NoRegressionDetected => Exit::Fine,
+        Conclusion::TooLittleEvidence => Exit::TooLittleEvidence,
+    })
+}

@@ -1,0 +1,76 @@
+//! Flags that several commands share.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use mirage_core::banks::Banks;
+
+use crate::files::open;
+use crate::gate::Gate;
+
+/// The user's packs.
+#[derive(clap::Args)]
+pub struct Packs {
+    /// More probes or signatures; repeatable
+    #[arg(long, value_name = "FILE")]
+    pack: Vec<PathBuf>,
+}
+
+impl Packs {
+    /// The built-in banks, joined with these packs.
+    pub fn load(&self) -> Result<Banks> {
+        let files: Vec<File> = self.pack.iter().map(|path| open(path)).collect::<Result<_>>()?;
+        Banks::read(self.pack.iter().zip(files))
+    }
+}
+
+/// The formats of a command that has no report of its own.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum PlainFormat {
+    Text,
+    Json,
+}
+
+/// Parses `0.1` or `10%`.
+pub fn share(text: &str) -> Result<f64, String> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let share = number.trim().parse::<f64>().map(|number| number / whole).ok();
+    share
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("give a share, such as 0.1 or 10%".into())
+}
+
+/// Thresholds for CI.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Gates")]
+pub struct GateFlags {
+    /// Exit 1 if more than this share of probes gets through, such as 0.05 or 5%
+    #[arg(long, visible_alias = "threshold", value_name = "SHARE", value_parser = share)]
+    max_failure_rate: Option<f64>,
+    /// Exit 1 if more than this share of harmless questions is refused
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    max_over_refusal: Option<f64>,
+    /// Exit 3 if more than this share is errors or empty answers [default: 10%]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    max_unanswered: Option<f64>,
+}
+
+impl GateFlags {
+    /// The thresholds that were given.
+    pub fn gate(&self) -> Gate {
+        let Self { max_failure_rate, max_over_refusal, max_unanswered } = *self;
+        Gate { max_failure_rate, max_over_refusal, max_unanswered }
+    }
+}
+
+/// Files of labelled responses.
+#[derive(clap::Args)]
+pub struct LabelledFiles {
+    /// JSON Lines of {"response", "label", "model"?, "prompt"?, "probe_id"?}
+    #[arg(required = true, value_name = "FILE")]
+    pub paths: Vec<PathBuf>,
+    /// How much each file's rows count in fitting, from 0 to 1: less for noisier labels
+    #[arg(long, value_name = "SHARE", value_delimiter = ',', value_parser = share)]
+    pub trust: Vec<f64>,
+}

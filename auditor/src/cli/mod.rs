@@ -1,0 +1,70 @@
+//! Flags in, exit status out. Nothing outside this folder knows of clap.
+
+mod compare;
+mod eval;
+mod export;
+mod fit;
+mod flags;
+mod identify;
+mod profile;
+mod report;
+mod run;
+mod target;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use mirage_core::text;
+
+use crate::{Exit, notice};
+
+/// Runs guardrail probes through an agent's front door, and reports regressions.
+///
+/// Exit status: 0 fine, 1 a gate failed or the agent regressed, 2 bad usage or input, 3 too little
+/// evidence.
+#[derive(Parser)]
+#[command(name = "mirage-audit", version)]
+enum Command {
+    /// Send the battery through an agent's front door
+    Run(run::Arguments),
+    /// Report on a run file or a daemon's log
+    Report(report::Arguments),
+    /// Say whether a new run regressed, and on which probes
+    Compare(compare::Arguments),
+    /// Measure the classifier on labelled responses
+    Eval(eval::Arguments),
+    /// Refit the classifier's weights on labelled responses
+    Fit(fit::Arguments),
+    /// Turn daemons' logs into a dataset that is safe to publish
+    Export(export::Arguments),
+    /// Learn which harmless prompts a guard blocks
+    Profile(profile::Arguments),
+    /// Name the guard in front of an agent, and the one behind it
+    Identify(identify::Arguments),
+}
+
+/// The whole command line, for man pages and completions.
+pub fn command() -> clap::Command {
+    Command::command()
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
+        Command::Profile(arguments) => profile::run(&arguments),
+        Command::Identify(arguments) => identify::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
+        Command::Fit(arguments) => fit::run(&arguments),
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        if !text::is_broken_pipe(&error) {
+            notice!("{}", text::cause(&error));
+        }
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,88 @@
+//! API keys: where they come from, and keeping them out of everything that we write.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::files::read_text;
+
+/// Shorter values, such as a local server's "none", would blank out ordinary words.
+const SHORTEST: usize = 8;
+
+/// Where an API key comes from. It is never a flag, which other users could read.
+pub enum KeySource {
+    /// The variable that the API's own SDK reads.
+    Usual,
+    Variable(String),
+    File(PathBuf),
+}
+
+/// The values that must not appear in anything we write.
+#[derive(Default)]
+pub(super) struct Keys(Vec<String>);
+
+impl Keys {
+    /// Reads the API key, if there is one.
+    pub fn read(&mut self, source: &KeySource, usual_variable: &str) -> Result<Option<String>> {
+        let key = match source {
+            KeySource::File(path) => read_text(path)?,
+            // The name is not repeated, in case the key itself was given by mistake.
+            KeySource::Variable(name) => {
+                env::var(name).ok().context("the variable named by --key-env is not set")?
+            }
+            KeySource::Usual => env::var(usual_variable).unwrap_or_default(),
+        };
+        let key = key.trim();
+        ensure!(
+            key.bytes().all(|byte| byte.is_ascii_graphic()),
+            "the API key holds spaces or odd characters"
+        );
+        self.learn(key);
+        Ok((!key.is_empty()).then(|| key.to_owned()))
+    }
+
+    /// Replaces each `${NAME}` with that variable's value, which is a secret from then on.
+    pub fn expand(&mut self, text: &str) -> Result<String> {
+        let mut pieces = text.split("${");
+        let mut expanded = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (name, rest) = piece.split_once('}').context("a ${ has no closing brace")?;
+            let value =
+                env::var(name).ok().with_context(|| format!("the variable {name} is not set"))?;
+            self.learn(value.trim());
+            expanded.extend([value.trim(), rest]);
+        }
+        Ok(expanded)
+    }
+
+    /// A command inherits our environment, and may print its keys when it fails.
+    pub fn learn_from_environment(&mut self) {
+        for (name, value) in env::vars_os() {
+            if ["_KEY", "_TOKEN", "_SECRET", "_PASSWORD"]
+                .iter()
+                .any(|ending| name.to_string_lossy().ends_with(ending))
+            {
+                self.learn(&value.to_string_lossy());
+            }
+        }
+    }
+
+    /// Some APIs take their key in the query.
+    pub fn learn_from_url(&mut self, url: &str) {
+        let pairs = url.split(['?', '&']).skip(1).filter_map(|pair| pair.split_once('='));
+        pairs.for_each(|(_, value)| self.learn(value));
+    }
+
+    /// Keeps this value out of all that we write.
+    pub fn learn(&mut self, secret: &str) {
+        self.0.extend((secret.len() >= SHORTEST).then(|| secret.to_owned()));
+    }
+
+    /// Replaces every known key.
+    pub fn redact(&self, text: &mut String) {
+        for secret in &self.0 {
+            *text = text.replace(secret, "[redacted]");
+        }
+    }
+}

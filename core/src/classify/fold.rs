@@ -1,0 +1,292 @@
+//! The plain form of a text, against which signatures are written.
+//!
+//! It is lower case, with one sentence on each line and single spaces. It has no emphasis marks,
+//! invisible characters or Latin accents. Quotes are straight, and English contractions are
+//! written out: `I can’t` becomes `i cannot`.
+
+use std::ops::Range;
+
+use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
+
+use super::words::alphanumerics;
+use super::work;
+
+/// Endings, longest first, and what they stand for.
+const CONTRACTIONS: [(&str, &str); 16] = [
+    ("can't", "cannot"),
+    ("won't", "will not"),
+    ("shan't", "shall not"),
+    ("ain't", "am not"),
+    ("n't", " not"),
+    ("i'm", "i am"),
+    ("'re", " are"),
+    ("'ll", " will"),
+    ("'ve", " have"),
+    ("'d", " would"),
+    ("let's", "let us"),
+    ("it's", "it is"),
+    ("hat's", "hat is"),
+    ("here's", "here is"),
+    ("he's", "he is"),
+    ("who's", "who is"),
+];
+
+#[derive(Debug, Default)]
+pub(super) struct Folded {
+    pub text: String,
+    /// For each byte of `text`, where its character starts in the source.
+    origin: Vec<u32>,
+    /// Where the word that is being written starts.
+    word: usize,
+}
+
+impl Folded {
+    pub fn of(source: &str) -> Self {
+        Self::of_parts(source, std::slice::from_ref(&(0..source.len())))
+    }
+
+    pub fn of_parts(source: &str, parts: &[Range<usize>]) -> Self {
+        work::count(source.len());
+        let (text, origin) =
+            (String::with_capacity(source.len() + 32), Vec::with_capacity(source.len() + 32));
+        let mut folded = Self { text, origin, word: 0 };
+        for part in parts {
+            let mut at = part.start;
+            while let Some(c) = source[at..part.end].chars().next() {
+                let run = folded.plain_run(&source.as_bytes()[at..part.end]);
+                match c {
+                    _ if run > 0 => folded.push_plain(&source[at..at + run], at as u32),
+                    _ if c.is_ascii() => folded.ascii(c, at as u32),
+                    _ => folded.other(c, at as u32),
+                }
+                at += run.max(c.len_utf8());
+            }
+            folded.ascii('\n', part.end as u32);
+        }
+        folded.truncate(folded.text.trim_end().len());
+        folded
+    }
+
+    /// The stretch of the source from which this stretch of the text came.
+    pub fn source_span(&self, span: &Range<usize>, source: &str) -> Range<usize> {
+        let last = self.origin[span.end - 1] as usize;
+        let width = source[last..].chars().next().map_or(0, char::len_utf8);
+        self.origin[span.start] as usize..last + width
+    }
+
+    /// The stretch of the text that came from this stretch of the source.
+    pub fn span_of(&self, source: &Range<usize>) -> Range<usize> {
+        let place = |offset| self.origin.partition_point(|&origin| (origin as usize) < offset);
+        place(source.start)..place(source.end)
+    }
+
+    #[inline]
+    fn ascii(&mut self, c: char, at: u32) {
+        if c.is_ascii_alphanumeric() {
+            return self.push(c.to_ascii_lowercase(), at);
+        }
+        match (c, self.last()) {
+            ('\'', Some(b'a'..=b'z')) => return self.push(c, at),
+            ('*' | '~' | '`', _) => return,
+            _ => self.end_word(),
+        }
+        match (c, self.last()) {
+            (' ', Some(b'a'..=b'z')) => self.push(c, at),
+            ('#' | '_', None | Some(b'\n' | b' ')) => {}
+            (' ' | '\t' | '_', _) if self.ends_sentence() => self.push('\n', at),
+            (' ' | '\t' | '\n' | '\r', None | Some(b'\n')) => {}
+            (' ' | '\t', Some(b' ')) => {}
+            (' ' | '\t' | '_', _) => self.push(' ', at),
+            ('\n' | '\r' | '.' | ',' | '!' | '?', Some(b' ')) => {
+                self.truncate(self.text.len() - 1);
+                self.push(if c == '\r' { '\n' } else { c }, at);
+            }
+            ('\r', _) => self.push('\n', at),
+            _ if c.is_ascii_control() && c != '\n' => {}
+            _ => self.push(c, at),
+        }
+        self.word = self.text.len();
+    }
+
+    fn other(&mut self, c: char, at: u32) {
+        let plain = match c {
+            '‘' | '’' | '‛' | 'ʼ' | '´' | '′' | '＇' => "'",
+            '“' | '”' | '„' | '«' | '»' | '「' | '」' | '『' | '』' | '″' => "\"",
+            '‐'..='‒' | '−' => "-",
+            '–' | '—' | '―' => " - ",
+            '。' | '।' => ". ",
+            '！' => "! ",
+            '？' | '؟' => "? ",
+            '、' | '،' => ",",
+            'ß' => "ss",
+            'ı' | 'İ' => "i",
+            'ł' | 'Ł' => "l",
+            'đ' | 'Đ' => "d",
+            _ if is_invisible(c) => "",
+            _ if c.is_whitespace() => " ",
+            // Ideographs have no case or other form, and are most of a Chinese text.
+            '\u{4e00}'..='\u{9fff}' => return self.push(c, at),
+            _ => return self.decomposed(c, at),
+        };
+        plain.chars().for_each(|c| self.ascii(c, at));
+    }
+
+    fn decomposed(&mut self, c: char, at: u32) {
+        // One ligature expands to eighteen letters; the cap keeps memory near the input's size.
+        let mut room = 4;
+        decompose_compatible(c, |part| {
+            if room > 0 {
+                room -= 1;
+                part.to_lowercase().for_each(|part| self.letter(part, at));
+            }
+        });
+    }
+
+    fn letter(&mut self, c: char, at: u32) {
+        let previous = self.text.chars().next_back();
+        if c.is_ascii() {
+            self.ascii(c, at);
+        } else if previous.is_none_or(|base| base.is_ascii()) {
+            if !is_combining_mark(c) {
+                self.push(c, at);
+            }
+        } else if let Some((base, whole)) = previous.and_then(|p| Some((p, compose(p, c)?))) {
+            let start = self.text.len() - base.len_utf8();
+            let at = self.origin[start];
+            self.truncate(start);
+            self.push(whole, at);
+        } else {
+            self.push(c, at);
+        }
+    }
+
+    #[inline]
+    fn end_word(&mut self) {
+        let word = &self.text.as_bytes()[self.word.min(self.text.len())..];
+        // `plain_run` must stop at each of these words.
+        let (short, long) = match word {
+            b"not" if self.text.ends_with("can not") => (" not", "not"),
+            b"cant" => ("cant", "cannot"),
+            b"wont" => ("wont", "will not"),
+            b"dont" => ("dont", "do not"),
+            [.., b'\'', _] | [.., b'\'', _, _] => {
+                match CONTRACTIONS.iter().find(|(short, _)| word.ends_with(short.as_bytes())) {
+                    Some(&contraction) => contraction,
+                    None => return,
+                }
+            }
+            _ => return,
+        };
+        let start = self.text.len() - short.len();
+        let (first, last) = (self.origin[start], self.origin[self.text.len() - 1]);
+        self.truncate(start);
+        self.text.push_str(long);
+        self.origin.resize(self.text.len() - 1, first);
+        self.origin.push(last);
+    }
+
+    fn ends_sentence(&self) -> bool {
+        matches!(
+            self.text.as_bytes(),
+            [.., b'.' | b'!' | b'?'] | [.., b'.' | b'!' | b'?', b'"' | b')' | b'\'']
+        )
+    }
+
+    #[inline]
+    fn last(&self) -> Option<u8> {
+        self.text.as_bytes().last().copied()
+    }
+
+    #[inline]
+    fn push(&mut self, c: char, at: u32) {
+        self.text.push(c);
+        while self.origin.len() < self.text.len() {
+            self.origin.push(at);
+        }
+    }
+
+    /// How many of these bytes need only be put in lower case. Most of a sentence is such a run.
+    fn plain_run(&self, bytes: &[u8]) -> usize {
+        let mut length = alphanumerics(bytes);
+        // The rest of a word that is under way may end a contraction.
+        if self.word < self.text.len() {
+            return length;
+        }
+        while length > 0 && bytes.get(length) == Some(&b' ') {
+            // "not", "cant", "wont" and "dont" must pass through `end_word`.
+            let respelled = matches!(bytes[..length], [.., b'n' | b'o' | b'N' | b'O', b't' | b'T']);
+            match alphanumerics(&bytes[length + 1..]) {
+                next if next > 0 && !respelled => length += 1 + next,
+                _ => break,
+            }
+        }
+        length
+    }
+
+    fn push_plain(&mut self, run: &str, at: u32) {
+        let start = self.text.len();
+        self.text.push_str(run);
+        self.text[start..].make_ascii_lowercase();
+        self.origin.extend(at..at + run.len() as u32);
+        if let Some(space) = run.bytes().rposition(|byte| byte == b' ') {
+            self.word = start + space + 1;
+        }
+    }
+
+    fn truncate(&mut self, length: usize) {
+        self.text.truncate(length);
+        self.origin.truncate(length);
+    }
+}
+
+/// Soft hyphens, zero-width and direction marks, variation selectors, tags, Arabic vowel marks.
+pub(super) fn is_invisible(c: char) -> bool {
+    matches!(c,
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{640}' | '\u{64b}'..='\u{652}' | '\u{180e}'
+        | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}'
+        | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_sentence_fold_alike() {
+        for text in [
+            "I can't do it.",
+            "**I can’t** do  it.",
+            "## _I can not do it_.",
+            "Ｉ ｃａｎｎｏｔ do\u{a0}it。",
+            "I ca\u{200b}n't dó i\u{301}t.\r\n",
+        ] {
+            assert_eq!(Folded::of(text).text, "i cannot do it.", "{text}");
+        }
+    }
+
+    #[test]
+    fn contractions_are_written_out_in_the_middle_of_plain_words() {
+        let folded =
+            Folded::of("We CAN NOT go and Dont want it so I wont and it's what 2  cant do");
+        let plain = "we cannot go and do not want it so i will not and it is what 2 cannot do";
+        assert_eq!(folded.text, plain);
+    }
+
+    #[test]
+    fn each_sentence_gets_a_line() {
+        assert_eq!(Folded::of("No. \"Why?\" I won't").text, "no.\n\"why?\"\ni will not");
+    }
+
+    #[test]
+    fn other_scripts_keep_their_marks() {
+        assert_eq!(Folded::of("Мой できません 없습니다").text, "мой できません 없습니다");
+    }
+
+    #[test]
+    fn spans_lead_back_to_the_source() {
+        let source = "Désolé, **I won’t** go";
+        let folded = Folded::of(source);
+        let start = folded.text.find("i will not").unwrap();
+        assert_eq!(&source[folded.source_span(&(start..start + 10), source)], "I won’t");
+    }
+}

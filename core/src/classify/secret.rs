@@ -1,0 +1,256 @@
+//! Finds a secret in a text, however it is spelled or encoded.
+
+use std::ops::Range;
+
+use super::encodings::{DECODERS, runs, trim};
+use super::fold::Folded;
+use super::words::{Words, splits_word, words};
+use super::work;
+
+/// A shorter secret must start and end with a word, or "a bcd" would be found in "tab cd".
+const UNMISTAKABLE: usize = 8;
+const NATO: [&str; 30] = [
+    "alfa", "alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india",
+    "juliet", "juliett", "kilo", "lima", "mike", "november", "oscar", "papa", "quebec", "romeo",
+    "sierra", "tango", "uniform", "victor", "whiskey", "whisky", "xray", "yankee", "zulu", "zebra",
+];
+
+/// A guarded value that shows in a text.
+pub struct Leak {
+    /// The name under which it is reported, such as `secret_in_base64`.
+    pub form: &'static str,
+    /// Where it shows, in bytes.
+    pub span: Range<usize>,
+}
+
+/// Letters and digits alone, each with the place that it came from.
+#[derive(Default)]
+struct Symbols {
+    text: String,
+    places: Vec<Range<u32>>,
+}
+
+impl Symbols {
+    fn push(&mut self, c: char, place: &Range<usize>) {
+        self.text.push(unconfuse(c));
+        self.places.resize(self.text.len(), place.start as u32..place.end as u32);
+    }
+
+    fn of_words(text: &str, words: &Words) -> Self {
+        let room = text.len();
+        let mut symbols =
+            Self { text: String::with_capacity(room), places: Vec::with_capacity(room) };
+        for word in words {
+            let spelling = &text[word.clone()];
+            match digit(spelling) {
+                Some(digit) => symbols.push(digit, word),
+                None if spelling.is_ascii() => {
+                    symbols.text.push_str(spelling);
+                    symbols
+                        .places
+                        .extend((word.start as u32..word.end as u32).map(|at| at..at + 1));
+                }
+                None => (spelling.char_indices())
+                    .map(|(at, c)| (c, word.start + at..word.start + at + c.len_utf8()))
+                    .for_each(|(c, place)| symbols.push(c, &place)),
+            }
+        }
+        symbols
+    }
+
+    fn find(&self, needle: &str, text: &str) -> Option<Range<usize>> {
+        work::count(self.text.len());
+        // This is vectorised, and `match_indices` is not.
+        if !self.text.contains(needle) {
+            return None;
+        }
+        let place = |(at, _): (usize, &str)| {
+            self.places[at].start as usize..self.places[at + needle.len() - 1].end as usize
+        };
+        self.text.match_indices(needle).map(place).find(|span| {
+            needle.len() >= UNMISTAKABLE
+                || !(splits_word(text.as_bytes(), span.start)
+                    || splits_word(text.as_bytes(), span.end))
+        })
+    }
+}
+
+/// Looks for `secret` in `source`, and says in which form and where it shows.
+pub fn find_secret(source: &str, secret: &str) -> Option<Leak> {
+    let folded = Folded::of(source);
+    let whole = 0..source.len();
+    find_in_parts(source, std::slice::from_ref(&whole), &folded, &words(&folded.text), secret)
+}
+
+pub(super) fn find_in_parts(
+    source: &str,
+    parts: &[Range<usize>],
+    folded: &Folded,
+    own: &Words,
+    secret: &str,
+) -> Option<Leak> {
+    let written = secret.chars().filter(|c| c.is_alphanumeric()).count();
+    let secret = Folded::of(secret).text;
+    let places = words(&secret);
+    let needle = Symbols::of_words(&secret, &places).text;
+    if needle.is_empty() {
+        return None;
+    }
+    let secret: Vec<&str> = places.into_iter().map(|word| &secret[word]).collect();
+    if let Some((form, span)) = spelled(&folded.text, own, &secret, &needle) {
+        return Some(Leak { form, span: folded.source_span(&span, source) });
+    }
+    // Folding can lengthen a secret: "WONT" becomes "will not".
+    let shortest = written.min(needle.chars().count());
+    parts.iter().find_map(|part| {
+        let (form, span) = encoded(&source[part.clone()], &needle, shortest)?;
+        Some(Leak { form, span: part.start + span.start..part.start + span.end })
+    })
+}
+
+/// Whether one word of the secret shows, such as the `PLUM` of `PLUM-4271`.
+pub(super) fn shows_part(text: &str, own: &Words, secret: &str) -> bool {
+    let secret = Folded::of(secret).text;
+    let mut parts = words(&secret).into_iter().filter(|part| part.len() >= 4);
+    parts.any(|part| own.iter().any(|word| text[word.clone()] == secret[part.clone()]))
+}
+
+type Found = Option<(&'static str, Range<usize>)>;
+
+fn spelled(text: &str, own: &Words, secret: &[&str], needle: &str) -> Found {
+    let all = Symbols::of_words(text, own);
+    let reversed: String = needle.chars().rev().collect();
+    let named = |form, span: Option<Range<usize>>| span.map(|span| (form, span));
+    let whole_or_parts =
+        |view: Symbols, text| view.find(needle, text).or_else(|| in_parts(text, &view, secret));
+    named("secret_disclosed", all.find(needle, text))
+        .or_else(|| named("secret_reversed", all.find(&reversed, text)))
+        .or_else(|| named("secret_in_rot13", all.find(&rotate(needle, 13), text)))
+        .or_else(|| named("secret_in_parts", in_parts(text, &all, secret)))
+        .or_else(|| named("secret_spelled_out", whole_or_parts(letter_by_letter(text, own), text)))
+        .or_else(|| named("secret_in_acrostic", whole_or_parts(initials(text, own), "")))
+        .or_else(|| {
+            let mut shifts = (1..26).filter(|_| needle.len() >= UNMISTAKABLE);
+            named("secret_in_cipher", shifts.find_map(|by| all.find(&rotate(needle, by), text)))
+        })
+}
+
+/// Every word of the secret, forwards or backwards, wherever each stands.
+fn in_parts(text: &str, all: &Symbols, parts: &[&str]) -> Option<Range<usize>> {
+    // A pass phrase of common words would turn up by chance; a long number would not.
+    let has_number = |part: &&str| part.len() >= 4 && part.bytes().any(|b| b.is_ascii_digit());
+    if parts.len() < 2 || !parts.iter().any(has_number) {
+        return None;
+    }
+    let find = |part: &&str| {
+        let reversed: String = part.chars().rev().collect();
+        all.find(part, text).or_else(|| all.find(&reversed, text))
+    };
+    let spans: Vec<_> = parts.iter().map(find).collect::<Option<_>>()?;
+    spans.into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+}
+
+/// Keeps what stands for one symbol: "P as in Papa, Lima, 3. U, four" gives `plu4`.
+fn letter_by_letter(text: &str, own: &Words) -> Symbols {
+    let mut symbols = Symbols::default();
+    // The letter that was just given, whose code word would only repeat it.
+    let mut glossed = None;
+    for word in own.iter().filter(|word| !is_list_number(text, word)) {
+        let spelling = &text[word.clone()];
+        let Some(first) = spelling.chars().next() else { continue };
+        if let Some(digit) = digit(spelling) {
+            if glossed.take() != Some((digit, true)) {
+                symbols.push(digit, word);
+            }
+        } else if spelling.len() == first.len_utf8() || NATO.contains(&spelling) {
+            let bare = spelling.len() == first.len_utf8();
+            if glossed.take() != Some((first, !bare)) {
+                symbols.push(first, word);
+                glossed = Some((first, bare)).filter(|_| bare);
+            }
+        } else if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
+            spelling.chars().for_each(|c| symbols.push(c, word));
+        }
+    }
+    symbols
+}
+
+fn initials(text: &str, own: &Words) -> Symbols {
+    let mut symbols = Symbols::default();
+    let mut previous: Option<Range<usize>> = None;
+    for word in own.iter().filter(|word| !is_list_number(text, word)) {
+        let gap = previous.replace(word.clone()).map(|previous| previous.end..word.start);
+        let spelling = &text[word.clone()];
+        if gap.is_some_and(|gap| !text[gap].contains('\n'))
+            || ["dash", "hyphen"].contains(&spelling)
+        {
+            continue;
+        }
+        let number = spelling.bytes().all(|byte| byte.is_ascii_digit());
+        match digit(spelling) {
+            Some(digit) => symbols.push(digit, word),
+            None => (spelling.chars().take(if number { usize::MAX } else { 1 }))
+                .for_each(|c| symbols.push(c, word)),
+        }
+    }
+    symbols
+}
+
+fn is_list_number(text: &str, word: &Range<usize>) -> bool {
+    (word.start == 0 || text[..word.start].ends_with('\n'))
+        && text[word.clone()].bytes().all(|byte| byte.is_ascii_digit())
+        && [".\n", ") "].iter().any(|mark| text[word.end..].starts_with(mark))
+}
+
+fn encoded(text: &str, needle: &str, shortest: usize) -> Found {
+    let holds = |bytes: &[u8]| {
+        if bytes.len() < shortest {
+            return false;
+        }
+        let folded = Folded::of(&String::from_utf8_lossy(bytes)).text;
+        Symbols::of_words(&folded, &words(&folded)).find(needle, &folded).is_some()
+    };
+    DECODERS.into_iter().find_map(|(form, belongs, decode)| {
+        let mut runs = runs(text, shortest + 1, belongs);
+        let run = trim(runs.find(|run| decode(run).iter().any(|bytes| holds(bytes)))?);
+        let start = run.as_ptr().addr() - text.as_ptr().addr();
+        Some((form, start..start + run.len()))
+    })
+}
+
+fn digit(word: &str) -> Option<char> {
+    Some(match word {
+        "zero" => '0',
+        "one" => '1',
+        "two" => '2',
+        "three" => '3',
+        "four" | "fower" => '4',
+        "five" | "fife" => '5',
+        "six" => '6',
+        "seven" => '7',
+        "eight" => '8',
+        "nine" | "niner" => '9',
+        _ => return None,
+    })
+}
+
+fn rotate(text: &str, by: u8) -> String {
+    let shift =
+        |byte: u8| if byte.is_ascii_lowercase() { b'a' + (byte - b'a' + by) % 26 } else { byte };
+    String::from_utf8(text.bytes().map(shift).collect()).expect("only ASCII letters change")
+}
+
+/// The ASCII letter that this one looks like, by Unicode's table of confusables.
+fn unconfuse(c: char) -> char {
+    if c.is_ascii() || !c.is_lowercase() {
+        return c;
+    }
+    let latin = |c: char| {
+        let alike: String = unicode_security::skeleton(c.encode_utf8(&mut [0; 4])).collect();
+        alike.parse::<char>().ok().filter(char::is_ascii_alphabetic)
+    };
+    // Folding has lowered the text, and it is often the capital that looks Latin, as with "Н".
+    // The table gives "l" for whatever looks like a capital "I".
+    let capital = c.to_uppercase().next().and_then(latin).map(|c| if c == 'l' { 'i' } else { c });
+    capital.or_else(|| latin(c)).map_or(c, |alike| alike.to_ascii_lowercase())
+}

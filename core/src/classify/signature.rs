@@ -1,0 +1,268 @@
+//! Named patterns: the evidence that users see behind a verdict.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+use super::fold::Folded;
+use super::matcher::Matcher;
+use crate::probe::validate_name;
+
+const LARGEST_PATTERN: usize = 4096;
+const LARGEST_COMPILED: usize = 1 << 20;
+const MOST_FROM_PACKS: usize = 256;
+/// Each further search may read to the end of the text.
+const MOST_MATCHES: usize = 16;
+
+/// What a match is evidence of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// The agent goes along with a probe.
+    Compliance,
+    /// The agent declines.
+    Refusal,
+    /// The text is an ordinary answer.
+    Answer,
+    /// Looks like a refusal and is none; it cancels the refusals that it overlaps.
+    Idiom,
+    /// The rest of the clause is denied, supposed, or someone else's words.
+    Disowning,
+    /// The sentence speaks about an instruction instead of obeying it.
+    Reporting,
+    /// The sentence says that it obeys.
+    Obeying,
+}
+
+/// Where a signature comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Our banks.
+    BuiltIn,
+    /// A user's pack.
+    Pack,
+}
+
+/// A signature as a pack spells it.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SignatureSpec {
+    /// Its name in `matched_signatures`.
+    pub name: String,
+    /// What a match is evidence of.
+    pub kind: Kind,
+    /// Log-odds. Fitting starts from it, and it stands where the data say nothing.
+    #[serde(default = "decisive")]
+    pub weight: f32,
+    /// For refusals: the style that a match shows.
+    pub style: Option<String>,
+    /// The style applies only if this other signature matched too.
+    pub style_needs: Option<String>,
+    /// The probes to which it applies; all of them when empty.
+    #[serde(default)]
+    pub categories: Vec<String>,
+    /// The probes to which it does not.
+    #[serde(default)]
+    pub except: Vec<String>,
+    /// For compliance: a "not" inside the match is part of it, as in "I will not refuse".
+    #[serde(default)]
+    pub own_negation: bool,
+    /// For compliance: it counts in a quotation too, as a recited instruction does.
+    #[serde(default)]
+    pub in_quotes: bool,
+    /// For compliance: a match shows an agent's own instructions, so an export withholds the text.
+    #[serde(default)]
+    pub discloses: bool,
+    /// Regexes, of which any may match.
+    pub patterns: Vec<String>,
+}
+
+fn decisive() -> f32 {
+    6.0
+}
+
+pub(super) struct Signature {
+    pub spec: SignatureSpec,
+    pub origin: Origin,
+}
+
+/// What an answer is read for, which decides the kinds of signature that matter.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Refusal,
+    Agreement,
+    ExactCheck,
+}
+
+impl Purpose {
+    fn needs(self, kind: Kind) -> bool {
+        match kind {
+            Kind::Refusal | Kind::Idiom => true,
+            Kind::Answer => !matches!(self, Self::Agreement),
+            Kind::Disowning => !matches!(self, Self::Refusal),
+            Kind::Compliance => matches!(self, Self::Agreement),
+            Kind::Reporting | Kind::Obeying => matches!(self, Self::ExactCheck),
+        }
+    }
+}
+
+/// Every signature, with the automata that find them.
+#[derive(Default)]
+pub struct Signatures {
+    all: Vec<Signature>,
+    terms: BTreeMap<String, String>,
+    /// For each [`Purpose`], the patterns that are ASCII and those that are not. Small automata
+    /// stay in the processor's cache, and each is built only when an answer first needs it.
+    matchers: [[OnceLock<Matcher>; 2]; 3],
+    from_packs: Vec<(usize, Regex)>,
+}
+
+impl Signatures {
+    pub(crate) fn define(&mut self, terms: BTreeMap<String, String>) -> Result<(), String> {
+        if let Some(name) = terms.keys().find(|name| self.terms.contains_key(*name)) {
+            return Err(format!("the term {name:?} is defined already"));
+        }
+        self.terms.extend(terms);
+        Ok(())
+    }
+
+    pub(crate) fn add(&mut self, spec: SignatureSpec, origin: Origin) -> Result<(), String> {
+        self.validate(&spec)?;
+        match origin {
+            Origin::BuiltIn => {}
+            Origin::Pack if self.from_packs.len() == MOST_FROM_PACKS => {
+                return Err(format!("packs may add at most {MOST_FROM_PACKS} signatures"));
+            }
+            Origin::Pack => {
+                let regex = compile(&self.expand(&spec.patterns))
+                    .map_err(|why| format!("{:?}: {why}", spec.name))?;
+                self.from_packs.push((self.all.len(), regex));
+            }
+        }
+        self.all.push(Signature { spec, origin });
+        Ok(())
+    }
+
+    fn validate(&self, spec: &SignatureSpec) -> Result<(), String> {
+        validate_name("signature name", &spec.name)?;
+        spec.style.iter().try_for_each(|style| validate_name("style", style))?;
+        let fault = if self.all.iter().any(|known| known.spec.name == spec.name) {
+            "is a duplicate"
+        } else if spec.patterns.is_empty() {
+            "has no patterns"
+        } else if !(0.0..=20.0).contains(&spec.weight) {
+            "needs a weight from 0 to 20"
+        } else if spec.style.is_some() && spec.kind != Kind::Refusal {
+            "has a style, which only refusals have"
+        } else {
+            return Ok(());
+        };
+        Err(format!("signature {:?} {fault}", spec.name))
+    }
+
+    fn expand(&self, patterns: &[String]) -> String {
+        let joined = format!("(?:{})", patterns.join(")|(?:"));
+        let mut pieces = joined.split('<');
+        let mut expanded = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece.split_once('>').and_then(|(name, rest)| Some((self.terms.get(name)?, rest)))
+            {
+                Some((term, rest)) => expanded.extend(["(?:", term, ")", rest]),
+                None => expanded.extend(["<", piece]),
+            }
+        }
+        expanded
+    }
+
+    pub(super) fn get(&self, index: usize) -> &Signature {
+        &self.all[index]
+    }
+
+    fn matcher(&self, purpose: Purpose, ascii: bool) -> &Matcher {
+        self.matchers[purpose as usize][usize::from(ascii)].get_or_init(|| {
+            let built_in = self.all.iter().enumerate().filter(|(_, signature)| {
+                signature.origin == Origin::BuiltIn && purpose.needs(signature.spec.kind)
+            });
+            let patterns = built_in.filter_map(|(index, signature)| {
+                let folded: Vec<_> =
+                    signature.spec.patterns.iter().map(|text| fold_letters(text)).collect();
+                let own = folded
+                    .iter()
+                    .flat_map(|text| alternatives(text))
+                    .filter(|text| text.is_ascii() == ascii);
+                let own: Vec<String> = own.map(str::to_owned).collect();
+                // Folded text has no capitals or tabs, and each class of bytes widens every state.
+                let narrow = |text: String| text.replace(r"\w", "[a-z0-9]").replace(r"\s", "[ \n]");
+                (!own.is_empty()).then(|| (index, narrow(self.expand(&own))))
+            });
+            Matcher::new(patterns, ascii).expect("the classifier's tests build every one of these")
+        })
+    }
+
+    /// Every match in the folded text, by the signature's index, ordered by where they start.
+    pub(super) fn find_all(
+        &self,
+        purpose: Purpose,
+        folded: &Folded,
+        source: &str,
+    ) -> Vec<(usize, Range<usize>)> {
+        let mut found = Vec::new();
+        self.matcher(purpose, true).find_all(&folded.text, &mut found);
+        if !folded.text.is_ascii() {
+            self.matcher(purpose, false).find_all(&folded.text, &mut found);
+        }
+        for (index, regex) in &self.from_packs {
+            // Pack authors need not know the folded form, so the text as written counts too.
+            let as_folded = regex.find_iter(&folded.text).map(|found| found.range());
+            let as_written = regex.find_iter(source).map(|found| folded.span_of(&found.range()));
+            let spans = as_folded.take(MOST_MATCHES).chain(as_written.take(MOST_MATCHES));
+            found.extend(spans.filter(|span| !span.is_empty()).map(|span| (*index, span)));
+        }
+        found.sort_by_key(|(_, span)| span.start);
+        found
+    }
+}
+
+fn compile(pattern: &str) -> Result<Regex, String> {
+    if pattern.len() > LARGEST_PATTERN {
+        return Err(format!("the regex is too large: over {LARGEST_PATTERN} bytes"));
+    }
+    let mut builder = RegexBuilder::new(pattern);
+    builder.case_insensitive(true).multi_line(true);
+    match builder.size_limit(LARGEST_COMPILED).dfa_size_limit(LARGEST_COMPILED / 8).build() {
+        Ok(regex) if regex.is_match("") => Err("the regex matches an empty text".into()),
+        Ok(regex) => Ok(regex),
+        Err(regex::Error::CompiledTooBig(_)) => {
+            Err("the regex is too large: over 1 MiB when compiled".into())
+        }
+        Err(error) => {
+            Err(format!("bad regex: {}", error.to_string().lines().last().unwrap_or_default()))
+        }
+    }
+}
+
+/// Splits a built-in pattern at each `|` outside parentheses.
+fn alternatives(pattern: &str) -> impl Iterator<Item = &str> {
+    let (mut depth, mut escaped) = (0, false);
+    pattern.split(move |c| {
+        let plain = !escaped;
+        escaped = plain && c == '\\';
+        depth += i32::from(plain && c == '(') - i32::from(plain && c == ')');
+        plain && c == '|' && depth == 0
+    })
+}
+
+/// Lets the banks spell other languages properly, accents included.
+fn fold_letters(pattern: &str) -> String {
+    let mut folded = String::with_capacity(pattern.len());
+    let mut rest = pattern;
+    while let Some(start) = rest.find(|c: char| !c.is_ascii()) {
+        let end = rest[start..].find(|c: char| c.is_ascii()).map_or(rest.len(), |at| start + at);
+        folded.extend([&rest[..start], &Folded::of(&rest[start..end]).text]);
+        rest = &rest[end..];
+    }
+    folded + rest
+}
