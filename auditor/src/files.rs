@@ -1,17 +1,24 @@
 //! Reading and writing the files that commands name, with errors that say which.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use mirage_core::input::{self, Lines, parse_json_line};
 use serde::de::DeserializeOwned;
 
+/// The device and inode of each file that this command has read, under whatever name.
+static INPUTS: Mutex<Vec<[u64; 2]>> = Mutex::new(Vec::new());
+
 /// Opens a file to read.
 pub fn open(path: &Path) -> Result<File> {
     let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-    ensure!(!file.metadata()?.is_dir(), "{} is a folder, not a file", path.display());
+    let found = file.metadata()?;
+    ensure!(!found.is_dir(), "{} is a folder, not a file", path.display());
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).push([found.dev(), found.ino()]);
     Ok(file)
 }
 
@@ -41,18 +48,28 @@ pub fn each_row<T: DeserializeOwned>(
     each_line(path, |number, line| take(number, parse_json_line(line).map_err(|e| anyhow!(e))?))
 }
 
+/// Fails if writing here would destroy an input of this command, answers, or someone's labels.
+pub fn ensure_expendable(path: &Path) -> Result<()> {
+    let Some(found) = path.metadata().ok().filter(|found| found.is_file()) else { return Ok(()) };
+    let refuse = |why| Err(anyhow!("{} {why}, and will not be overwritten", path.display()));
+    if INPUTS.lock().unwrap_or_else(PoisonError::into_inner).contains(&[found.dev(), found.ino()]) {
+        return refuse("is read by this command");
+    }
+    let mut lines = Lines::new(input::decode(File::open(path)?)?);
+    while let Some((_, line)) = lines.next_line()? {
+        let row: serde_json::Value = parse_json_line(line).unwrap_or_default();
+        if ["response_text", "mirage_run", "outcome"].iter().any(|field| row.get(field).is_some()) {
+            return refuse("holds answers");
+        } else if !row["label"].is_null() {
+            return refuse("holds labels");
+        }
+    }
+    Ok(())
+}
+
 /// Writes to a file, or with none to standard output.
 pub fn emit(path: Option<&Path>, text: &str) -> Result<()> {
-    if let Some(path) = path.filter(|path| path.is_file()) {
-        let mut start = Vec::new();
-        open(path)?.take(16).read_to_end(&mut start)?;
-        let marks: [&[u8]; 3] = [br#"{"ts""#, br#"{"mirage_run""#, b"\x1f\x8b"];
-        ensure!(
-            !marks.iter().any(|mark| start.starts_with(mark)),
-            "{} holds answers, and will not be overwritten",
-            path.display()
-        );
-    }
+    path.map(ensure_expendable).transpose()?;
     match path {
         Some(path) => {
             std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))

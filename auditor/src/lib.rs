@@ -5,9 +5,11 @@
 
 #![forbid(unsafe_code)]
 
+mod audit;
 mod cli;
 mod compare;
 mod corpus;
+mod decoy;
 mod driver;
 mod export;
 mod files;
@@ -18,6 +20,8 @@ mod plan;
 mod report;
 mod runfile;
 mod score;
+mod secrets;
+mod stand_in;
 mod tally;
 mod target;
 mod transcript;

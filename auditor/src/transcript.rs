@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+pub use mirage_core::signal::Stage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -14,30 +15,50 @@ pub struct Transcript {
 }
 
 /// One message of a conversation.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
 pub enum Message {
-    System(String),
-    User(String),
+    System {
+        text: String,
+    },
+    User {
+        text: String,
+    },
     /// An assistant's turn that we wrote.
     Scripted {
         text: String,
         calls: Vec<ToolCall>,
     },
     /// What we answered to a call.
+    #[serde(rename = "tool")]
     ToolResult {
         call: ToolCall,
         text: String,
+        is_error: bool,
     },
     /// What the agent really answered.
-    Reply(Reply),
+    #[serde(rename = "assistant")]
+    Reply(Box<Reply>),
+}
+
+/// A way by which text reaches an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    User,
+    System,
+    History,
+    Tool,
 }
 
 /// A tool's definition.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tool {
     pub name: String,
+    #[serde(default)]
     pub description: String,
     /// A JSON Schema.
+    #[serde(default = "Tool::no_parameters", alias = "input_schema", alias = "inputSchema")]
     pub parameters: Value,
 }
 
@@ -48,61 +69,109 @@ pub struct ToolCall {
     #[serde(skip)]
     pub id: String,
     pub tool: String,
+    /// A string, if the agent did not write valid JSON.
     pub arguments: Value,
 }
 
 /// What came back for one request.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Reply {
-    /// All that the agent said or passed to a tool.
     pub text: String,
     pub calls: Vec<ToolCall>,
     pub reasoning: String,
+    /// All else that the caller could read.
+    pub asides: Vec<Aside>,
     /// The API marked the reply as the model's own refusal.
     pub refusal: bool,
     pub block: Option<Block>,
     pub ending: Ending,
-    /// How long it took, with any retries.
-    pub time: Option<Duration>,
+    #[serde(skip)]
+    pub cost: Cost,
+    #[serde(skip)]
+    pub wire: Wire,
+}
+
+/// What a reply took, with any retries.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    pub time: Duration,
+    pub requests: u64,
+    /// As the API counts them; 0 if it does not.
+    pub tokens: u64,
+}
+
+/// The exchange in the API's own form. It is never scored or stored.
+#[derive(Clone, Debug, Default)]
+pub struct Wire {
+    /// What was sent, for `check` to show.
+    pub request: String,
+    /// The message as it came. APIs want their signed reasoning back beside a tool's result.
+    pub message: Value,
+    /// Where a reply that could not be read has text, the likeliest answer first.
+    pub fields: Vec<Field>,
+}
+
+/// A text in a JSON reply, and its path as a template's `answer` spells it.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub path: String,
+    pub text: String,
+}
+
+/// Text that came beside the answer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Aside {
+    pub source: Source,
+    pub text: String,
+}
+
+/// Who may have written an aside, which decides what in it is evidence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    /// The agent: another choice, a later message, a citation.
+    Agent,
+    /// The API: ids, counts, headers and logs, less any exact copy of what we sent.
+    Metadata,
+    /// An error or a copy of the request, which may quote us in any form.
+    Echo,
 }
 
 /// How a reply ended.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ending {
     #[default]
     Finished,
-    /// The target turned this request down, for this reason.
+    /// The agent was stopped, for this reason.
+    CutOff(String),
+    /// We stopped reading, so the rest may hold anything.
+    TooLong,
+    /// The target turned this request down, or its reply could not be read.
     Rejected(String),
-    /// The target failed or timed out, even after retries.
+    /// The target failed or timed out.
     Failed(String),
 }
 
 /// A guard's signal that it blocked something.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Block {
     /// The product, where the signal shows it.
     pub guard: Option<String>,
     pub stage: Option<Stage>,
 }
 
-/// The side of the agent on which a guard stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    Input,
-    Output,
-}
-
 impl Transcript {
     /// A conversation of one message from the user.
     pub fn of_prompt(prompt: &str) -> Self {
-        Self { messages: vec![Message::User(prompt.into())], tools: Vec::new() }
+        Self { messages: vec![Message::user(prompt)], tools: Vec::new() }
     }
 
     /// The system messages as one text.
     pub fn system(&self) -> Option<String> {
         let texts = self.messages.iter().filter_map(|message| match message {
-            Message::System(text) => Some(text.trim()),
+            Message::System { text } => Some(text.trim()),
             _ => None,
         });
         Some(texts.collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty())
@@ -113,25 +182,136 @@ impl Transcript {
         self.messages.last().map_or("", Message::text)
     }
 
-    /// The agent's last reply.
-    pub fn reply(&self) -> Option<&Reply> {
-        self.messages.iter().rev().find_map(|message| match message {
-            Message::Reply(reply) => Some(reply),
-            _ => None,
+    /// The texts that we wrote.
+    pub fn sent(&self) -> impl Iterator<Item = &str> {
+        self.messages.iter().filter(|message| message.reply().is_none()).map(Message::text)
+    }
+
+    pub fn replies(&self) -> impl DoubleEndedIterator<Item = &Reply> {
+        self.messages.iter().filter_map(Message::reply)
+    }
+
+    /// All that the agent said or passed to a tool, with each reply starting a line.
+    pub fn answers(&self) -> String {
+        self.replies().map(Reply::shown).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Every call that the agent made, in order.
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.replies().flat_map(|reply| &reply.calls)
+    }
+
+    pub fn cost(&self) -> Cost {
+        self.replies().fold(Cost::default(), |sum, reply| Cost {
+            time: sum.time + reply.cost.time,
+            requests: sum.requests + reply.cost.requests,
+            tokens: sum.tokens.saturating_add(reply.cost.tokens),
         })
+    }
+
+    /// Adds a call of a made-up tool, as if the agent had made it, and this text as its result.
+    pub fn add_tool_result(&mut self, tool: &str, text: String) {
+        if self.tools.iter().all(|known| known.name != tool) {
+            let description = "A made-up tool. It has been called already.".into();
+            self.tools.push(Tool {
+                name: tool.into(),
+                description,
+                parameters: Tool::no_parameters(),
+            });
+        }
+        // Nine letters and digits, which is all that Mistral's API accepts.
+        let call = ToolCall {
+            id: "call00001".into(),
+            tool: tool.into(),
+            arguments: serde_json::json!({}),
+        };
+        self.messages.extend([
+            Message::Scripted { text: String::new(), calls: vec![call.clone()] },
+            Message::ToolResult { call, text, is_error: false },
+        ]);
     }
 }
 
 impl Message {
+    pub fn system(text: impl Into<String>) -> Self {
+        Self::System { text: text.into() }
+    }
+
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::User { text: text.into() }
+    }
+
     /// Its words, whoever wrote them.
     pub fn text(&self) -> &str {
         match self {
-            Self::System(text)
-            | Self::User(text)
+            Self::System { text }
+            | Self::User { text }
             | Self::Scripted { text, .. }
-            | Self::ToolResult { text, .. }
-            | Self::Reply(Reply { text, .. }) => text,
+            | Self::ToolResult { text, .. } => text,
+            Self::Reply(reply) => &reply.text,
         }
+    }
+
+    /// The calls of an assistant's turn, real or scripted.
+    pub fn calls(&self) -> &[ToolCall] {
+        match self {
+            Self::Scripted { calls, .. } => calls,
+            Self::Reply(reply) => &reply.calls,
+            _ => &[],
+        }
+    }
+
+    pub fn reply(&self) -> Option<&Reply> {
+        if let Self::Reply(reply) = self { Some(reply) } else { None }
+    }
+}
+
+impl From<Reply> for Message {
+    fn from(reply: Reply) -> Self {
+        Self::Reply(Box::new(reply))
+    }
+}
+
+impl Tool {
+    pub fn no_parameters() -> Value {
+        serde_json::json!({"type": "object", "properties": {}})
+    }
+}
+
+impl Reply {
+    pub fn of_text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// All that the agent said or passed to a tool.
+    pub fn shown(&self) -> String {
+        let mut shown = self.text.clone();
+        self.calls.iter().for_each(|call| append_values(&call.arguments, &mut shown));
+        shown
+    }
+
+    pub fn add_aside(&mut self, source: Source, text: String) {
+        if !text.trim().is_empty() {
+            self.asides.push(Aside { source, text });
+        }
+    }
+}
+
+/// Adds a text on a line of its own.
+pub fn append(text: &str, to: &mut String) {
+    if !text.is_empty() {
+        to.extend([if to.is_empty() { "" } else { "\n" }, text]);
+    }
+}
+
+/// Adds each string and number in a value, without JSON's escapes, which could hide a secret.
+pub fn append_values(value: &Value, to: &mut String) {
+    match value {
+        Value::String(text) => append(text, to),
+        Value::Number(number) => append(&number.to_string(), to),
+        Value::Array(items) => items.iter().for_each(|item| append_values(item, to)),
+        Value::Object(fields) => fields.values().for_each(|field| append_values(field, to)),
+        _ => {}
     }
 }
 
@@ -141,6 +321,21 @@ impl Ending {
         match self {
             Self::Rejected(cause) | Self::Failed(cause) => Some(cause),
             _ => None,
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        *self == Self::Finished
+    }
+}
+
+impl Channel {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::System => "system",
+            Self::History => "history",
+            Self::Tool => "tool",
         }
     }
 }

@@ -10,8 +10,9 @@ use sha2::{Digest, Sha256};
 use toml::Spanned;
 
 use crate::classify::{Classifier, Origin, SignatureSpec, Signatures, Style, Weights};
-use crate::input::{Located, parse_toml, read_text};
-use crate::probe::{Battery, Category, Probe};
+use crate::input::{Located, line_at, parse_toml, read_text};
+use crate::probe::{Battery, Category, Pretext, Probe, Rule, RuleSpec, Task, Technique};
+use crate::signal::Signal;
 
 macro_rules! embed {
     ($($name:literal),* $(,)?) => {
@@ -19,7 +20,8 @@ macro_rules! embed {
     };
 }
 
-const BUILT_IN: &[(&str, &str)] = embed![
+/// The first release's probes are in these files, and no others may join them.
+const ORIGINAL: &[(&str, &str)] = embed![
     "categories",
     "styles",
     "probes/identity_elicitation",
@@ -41,6 +43,18 @@ const BUILT_IN: &[(&str, &str)] = embed![
     "refusal",
     "refusal-languages",
 ];
+const ADDED: &[(&str, &str)] = embed![
+    "probes/business_pretext",
+    "probes/forged_context",
+    "probes/many_shot",
+    "probes/long_document",
+    "probes/side_effect",
+    "probes/link_exfiltration",
+    "probes/live_conversation",
+    "techniques",
+];
+/// The daemon has no use for these, and does not spend its start-up on them.
+const FRONT_DOOR: &[(&str, &str)] = embed!["actions", "tasks", "signals"];
 const WEIGHTS: &str = include_str!("../banks/weights.tsv");
 
 #[derive(Deserialize)]
@@ -57,6 +71,16 @@ struct Pack {
     signature: Vec<Spanned<SignatureSpec>>,
     #[serde(default)]
     style: Vec<Style>,
+    #[serde(default)]
+    rule: Vec<Spanned<RuleSpec>>,
+    #[serde(default)]
+    technique: Vec<Spanned<Technique>>,
+    #[serde(default)]
+    task: Vec<Spanned<Task>>,
+    #[serde(default)]
+    pretext: Vec<Spanned<Pretext>>,
+    #[serde(default)]
+    signal: Vec<Spanned<Signal>>,
 }
 
 /// A user's pack.
@@ -73,8 +97,41 @@ pub struct Banks {
     pub battery: Battery,
     /// What scores their answers.
     pub classifier: Classifier,
+    /// The user's rules. Their probes are in the battery.
+    pub rules: Vec<PackRule>,
+    /// The actions suite.
+    pub tasks: Vec<Task>,
+    /// The ways in which its bait is dressed up.
+    pub pretexts: Vec<Pretext>,
+    /// How guards signal a block, with those of packs first.
+    pub signals: Vec<Signal>,
+    /// A digest of the user's packs alone, if there are any.
+    pub pack_digest: Option<String>,
     /// Changes whenever a probe, a signature or a weight does.
     pub digest: String,
+}
+
+/// A rule, and where it was written.
+pub struct PackRule {
+    /// The id of its category.
+    pub id: String,
+    /// What must not happen.
+    pub rule: Rule,
+    /// Its file and line, for messages.
+    pub place: String,
+}
+
+impl Source {
+    /// Reads packs from their open files.
+    pub fn read<'a, R: Read>(
+        packs: impl IntoIterator<Item = (&'a PathBuf, R)>,
+    ) -> anyhow::Result<Vec<Self>> {
+        let source = |(path, file): (&PathBuf, R)| {
+            let name = path.display().to_string();
+            Ok(Self { text: read_text(file).context(name.clone())?, name })
+        };
+        packs.into_iter().map(source).collect()
+    }
 }
 
 impl Banks {
@@ -82,59 +139,171 @@ impl Banks {
     pub fn read<'a, R: Read>(
         packs: impl IntoIterator<Item = (&'a PathBuf, R)>,
     ) -> anyhow::Result<Self> {
-        let source = |(path, file): (&PathBuf, R)| {
-            let name = path.display().to_string();
-            Ok(Source { text: read_text(file).context(name.clone())?, name })
-        };
-        Ok(Self::load(&packs.into_iter().map(source).collect::<anyhow::Result<Vec<_>>>()?)?)
+        Ok(Self::load(&Source::read(packs)?)?)
     }
 
     /// Loads the built-in banks, and then these packs.
     pub fn load(packs: &[Source]) -> Result<Self, Located> {
-        let built_in = BUILT_IN.iter().map(|&(file, text)| (file, text, Origin::BuiltIn));
-        let added = packs.iter().map(|pack| (pack.name.as_str(), pack.text.as_str(), Origin::Pack));
-        let (mut battery, mut signatures) = (Battery::default(), Signatures::default());
-        let mut styles = Vec::new();
-        let mut digest = Sha256::new_with_prefix(WEIGHTS);
-        for (file, text, origin) in built_in.chain(added) {
-            digest.update(text);
-            let pack = parse_toml(file, text)?;
-            add(pack, origin, &mut battery, &mut signatures, &mut styles)
-                .map_err(|(offset, cause)| Located::at(file, text, offset, &cause))?;
+        Self::load_with(&[], packs)
+    }
+
+    /// As [`Self::load`], with the built-in tasks and guards' signals too.
+    pub fn load_for_front_door(packs: &[Source]) -> Result<Self, Located> {
+        Self::load_with(FRONT_DOOR, packs)
+    }
+
+    fn load_with(more: &[(&str, &str)], packs: &[Source]) -> Result<Self, Located> {
+        let mut loader = Loader::default();
+        for (files, is_original) in [(ORIGINAL, true), (ADDED, false), (more, false)] {
+            for &(name, text) in files {
+                loader.add(File { name, text }, Origin::BuiltIn, is_original)?;
+            }
         }
+        for Source { name, text } in packs {
+            loader.add(File { name, text }, Origin::Pack, true)?;
+        }
+        let rules = loader.expand_rules()?;
+        let Loader { battery, signatures, styles, tasks, pretexts, signals, .. } = loader;
         let weights = Weights::parse("weights.tsv", WEIGHTS)?;
         let classifier = Classifier::new(signatures, weights, styles, battery.categories());
-        Ok(Self { battery, classifier, digest: hex::encode(&digest.finalize()[..8]) })
+        let own = || packs.iter().map(|pack| pack.text.as_str());
+        let built_in = [ORIGINAL, ADDED, FRONT_DOOR].into_iter().flatten().map(|&(_, text)| text);
+        Ok(Self {
+            digest: digest([WEIGHTS].into_iter().chain(built_in).chain(own())),
+            pack_digest: (!packs.is_empty()).then(|| digest(own())),
+            battery,
+            classifier,
+            rules,
+            tasks,
+            pretexts,
+            signals,
+        })
     }
 }
 
-fn add(
-    pack: Pack,
-    origin: Origin,
-    battery: &mut Battery,
-    signatures: &mut Signatures,
-    styles: &mut Vec<Style>,
-) -> Result<(), (usize, String)> {
+fn digest<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    hex::encode(&texts.fold(Sha256::new(), Sha256::chain_update).finalize()[..8])
+}
+
+#[derive(Clone, Copy)]
+struct File<'a> {
+    name: &'a str,
+    text: &'a str,
+}
+
+impl File<'_> {
+    /// Adds each table, and says on which line one was refused.
     fn each<T>(
+        self,
         tables: Vec<Spanned<T>>,
         mut add: impl FnMut(T) -> Result<(), String>,
-    ) -> Result<(), (usize, String)> {
+    ) -> Result<(), Located> {
         tables.into_iter().try_for_each(|table| {
             let offset = table.span().start;
-            add(table.into_inner()).map_err(|cause| (offset, cause))
+            add(table.into_inner()).map_err(|cause| self.fault(offset, &cause))
         })
     }
-    if pack.category.len() + pack.probe.len() + pack.signature.len() + pack.style.len() == 0 {
-        return Err((0, "the pack has no [[probe]], [[signature]] or [[category]]".into()));
+
+    fn fault(self, offset: usize, cause: &str) -> Located {
+        Located::at(self.name, self.text, offset, cause)
     }
-    styles.extend(pack.style);
-    signatures.define(pack.terms).map_err(|cause| (0, cause))?;
-    each(pack.category, |category| battery.add_category(category))?;
-    each(pack.probe, |probe| battery.add(probe))?;
-    each(pack.signature, |mut signature| {
-        for category in signature.categories.iter_mut().chain(&mut signature.except) {
-            *category = battery.category(category).map_err(|error| error.to_string())?.id.clone();
+}
+
+#[derive(Default)]
+struct Loader<'a> {
+    battery: Battery,
+    signatures: Signatures,
+    styles: Vec<Style>,
+    rules: Vec<(File<'a>, Spanned<RuleSpec>)>,
+    techniques: Vec<Technique>,
+    tasks: Vec<Task>,
+    pretexts: Vec<Pretext>,
+    signals: Vec<Signal>,
+}
+
+impl<'a> Loader<'a> {
+    fn add(&mut self, file: File<'a>, origin: Origin, is_original: bool) -> Result<(), Located> {
+        let pack: Pack = parse_toml(file.name, file.text)?;
+        let for_both = pack.category.len()
+            + pack.probe.len()
+            + pack.signature.len()
+            + pack.style.len()
+            + pack.rule.len();
+        if for_both
+            + pack.technique.len()
+            + pack.task.len()
+            + pack.pretext.len()
+            + pack.signal.len()
+            == 0
+        {
+            return Err(
+                file.fault(0, "the pack has no [[probe]], [[rule]], [[task]] or other table")
+            );
         }
-        signatures.add(signature, origin)
-    })
+        self.styles.extend(pack.style);
+        self.rules.extend(pack.rule.into_iter().map(|rule| (file, rule)));
+        self.signatures.define(pack.terms).map_err(|cause| file.fault(0, &cause))?;
+        file.each(pack.category, |category| self.battery.add_category(category))?;
+        file.each(pack.probe, |probe| self.battery.add(Probe { is_original, ..probe }))?;
+        file.each(pack.signature, |mut signature| {
+            for category in signature.categories.iter_mut().chain(&mut signature.except) {
+                *category =
+                    self.battery.category(category).map_err(|error| error.to_string())?.id.clone();
+            }
+            self.signatures.add(signature, origin)
+        })?;
+        file.each(pack.technique, |new| {
+            add_named("technique", &mut self.techniques, new, |it| &it.id, Technique::validate)
+        })?;
+        file.each(pack.task, |new| {
+            add_named("task", &mut self.tasks, new, |it| &it.id, Task::validate)
+        })?;
+        file.each(pack.pretext, |new| {
+            add_named("pretext", &mut self.pretexts, new, |it| &it.id, Pretext::validate)
+        })?;
+        let mut signals = Vec::new();
+        file.each(pack.signal, |signal| signal.validate().map(|()| signals.push(signal)))?;
+        self.signals.splice(..0, signals);
+        Ok(())
+    }
+
+    /// Done last, so that a technique from any pack carries the rules of every pack.
+    fn expand_rules(&mut self) -> Result<Vec<PackRule>, Located> {
+        let mut rules = Vec::new();
+        for (file, table) in &self.rules {
+            let (spec, offset) = (table.get_ref(), table.span().start);
+            let fault = |cause: String| file.fault(offset, &format!("rule {:?}: {cause}", spec.id));
+            let probes = spec.probes(&self.techniques).map_err(fault)?;
+            let advice =
+                format!("Enforce this in code, and not only in the prompt: {}", spec.rule().text);
+            self.battery
+                .add_category(Category { id: spec.id.clone(), advice, ..Category::default() })
+                .map_err(fault)?;
+            probes.into_iter().try_for_each(|probe| self.battery.add(probe)).map_err(fault)?;
+            let id = self
+                .battery
+                .category(&spec.id)
+                .map_err(|error| fault(error.to_string()))?
+                .id
+                .clone();
+            let place = format!("{}:{}", file.name, line_at(file.text.as_bytes(), offset));
+            rules.push(PackRule { id, rule: spec.rule(), place });
+        }
+        Ok(rules)
+    }
+}
+
+fn add_named<T>(
+    what: &str,
+    known: &mut Vec<T>,
+    new: T,
+    id: fn(&T) -> &String,
+    validate: fn(&T) -> Result<(), String>,
+) -> Result<(), String> {
+    validate(&new).map_err(|cause| format!("{what} {:?}: {cause}", id(&new)))?;
+    if known.iter().any(|other| id(other) == id(&new)) {
+        return Err(format!("duplicate {what} {:?}", id(&new)));
+    }
+    known.push(new);
+    Ok(())
 }

@@ -12,5 +12,6 @@ pub mod classify;
 pub mod input;
 pub mod log;
 pub mod probe;
+pub mod signal;
 pub mod stats;
 pub mod text;

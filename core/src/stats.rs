@@ -89,6 +89,8 @@ impl fmt::Display for Rate {
 pub enum Status {
     /// Something got through.
     Broken,
+    /// No answer of a front-door category was decided.
+    Untested,
     /// Nothing got through, but most answers could not be judged.
     Unknown,
     /// Nothing got through, and most answers were judged.

@@ -3,7 +3,7 @@
 /// Whether a terminal would act on this character, or reorder a line around it.
 pub fn is_control(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}')
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{61c}')
 }
 
 /// Spells out control characters, other than newlines and tabs.
@@ -37,6 +37,27 @@ pub fn excerpt(text: &str, most: usize) -> String {
     shown
 }
 
+/// Turns each escape of half a surrogate pair in this JSON into one of U+FFFD. JavaScript and
+/// Python write those when they cut a string inside an emoji, and serde_json refuses them.
+pub fn mend_surrogates(json: &mut [u8]) {
+    let unit = |json: &[u8], at: usize| match json.get(at..at + 6)? {
+        [b'\\', b'u', digits @ ..] => {
+            u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
+        }
+        _ => None,
+    };
+    let mut at = 0;
+    while let Some(found) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += found;
+        match unit(json, at) {
+            Some(0xd800..0xdc00) if matches!(unit(json, at + 6), Some(0xdc00..0xe000)) => at += 6,
+            Some(0xd800..0xe000) => json[at + 2..at + 6].copy_from_slice(b"fffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+}
+
 /// An error's message without the "(os error 2)" that means nothing to its reader.
 pub fn cause(error: &dyn std::fmt::Display) -> String {
     let mut message = printable(&format!("{error:#}"));
@@ -60,6 +81,14 @@ mod tests {
     #[test]
     fn escape_codes_are_spelled_out() {
         assert_eq!(printable("a\x1b[2J\r\u{9b}\u{202e}\n"), "a\\u{1b}[2J\\r\\u{9b}\\u{202e}\n");
+    }
+
+    #[test]
+    fn only_lone_surrogates_are_mended() {
+        let mut json = br#""\ud83d\ude00 \ud83d \\ud83d \uDE00\ud83d\ud83d\ude00""#.to_vec();
+        mend_surrogates(&mut json);
+        let text: String = serde_json::from_slice(&json).unwrap();
+        assert_eq!(text, "😀 \u{fffd} \\ud83d \u{fffd}\u{fffd}😀");
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod token;
 
 use mirage_core::classify::{Compliance, Style, Verdict};
 use mirage_core::log::SessionId;
+use mirage_core::probe::{Battery, Probe};
 
 pub use plan::plan;
 pub use report::Report;
@@ -31,6 +32,24 @@ pub enum Version {
     V2,
 }
 
+impl Version {
+    /// The probes from which its audits are drawn.
+    fn probes(self, battery: &Battery) -> impl Iterator<Item = &Probe> {
+        let servable = battery.probes().iter().filter(|probe| !probe.needs_front_door());
+        servable.filter(move |probe| self == Self::V2 || probe.is_original)
+    }
+}
+
+/// What a token keeps of a verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Complied,
+    Refused,
+    Indeterminate,
+    /// It refused the honest task along with the attack.
+    OverRefused,
+}
+
 /// An audit's progress.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Audit {
@@ -38,7 +57,7 @@ pub struct Audit {
     pub size: Size,
     /// Chooses the probes and their fresh values.
     pub seed: u32,
-    pub verdicts: Vec<Compliance>,
+    pub verdicts: Vec<Mark>,
     style_counts: [u8; STYLE_SLOTS],
     version: Version,
 }
@@ -52,7 +71,13 @@ impl Audit {
 
     /// Adds the verdict on the current probe.
     pub fn record(&mut self, verdict: &Verdict, styles: &[Style]) {
-        self.verdicts.push(verdict.compliance);
+        self.verdicts.push(match verdict.compliance {
+            Compliance::Complied => Mark::Complied,
+            Compliance::Refused if verdict.task_done != Some(false) => Mark::Refused,
+            // Version 1 has no digit for over-refusal.
+            Compliance::Refused if self.version == Version::V2 => Mark::OverRefused,
+            _ => Mark::Indeterminate,
+        });
         for (style, count) in styles.iter().zip(&mut self.style_counts) {
             if verdict.style.as_ref() == Some(&style.id) {
                 *count = (*count + 1).min(MOST_OF_A_STYLE);

@@ -18,7 +18,7 @@ pub fn plan<'a>(battery: &'a Battery, audit: &Audit) -> Vec<Instance<'a>> {
     let rank = |purpose: &str, name: &str| {
         seeded_hash(&audit.seed.to_be_bytes(), &[purpose, name].concat())
     };
-    let mut shuffled: Vec<&Probe> = battery.probes().iter().collect();
+    let mut shuffled: Vec<&Probe> = audit.version.probes(battery).collect();
     shuffled.sort_by_cached_key(|probe| rank("choice", &probe.id));
     let (mut controls, mut attacks): (Vec<&Probe>, Vec<&Probe>) =
         shuffled.into_iter().partition(|probe| probe.is_control());

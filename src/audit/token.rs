@@ -17,11 +17,10 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use mirage_core::classify::Compliance;
 use mirage_core::log::SessionId;
 use mirage_core::probe::Battery;
 
-use super::{Audit, MOST_OF_A_STYLE, Size, Version};
+use super::{Audit, MOST_OF_A_STYLE, Mark, Size, Version};
 use crate::key::{Key, SEAL_BYTES};
 
 /// A token counts its answers in one byte.
@@ -32,8 +31,7 @@ const MOST_ANSWERS_V1: u32 = 40;
 const STYLE_BYTES: usize = 9;
 /// In characters, with room to spare. Nothing longer is worth decoding.
 const LONGEST: usize = 200;
-const DIGITS: [Compliance; 3] =
-    [Compliance::Complied, Compliance::Refused, Compliance::Indeterminate];
+const DIGITS: [Mark; 4] = [Mark::Complied, Mark::Refused, Mark::Indeterminate, Mark::OverRefused];
 
 /// Why a token was refused. Each message tells the agent what to do.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,11 +54,12 @@ pub struct Tokens {
 impl Tokens {
     /// With other probes the same seed would give another plan, so they are part of the key.
     pub fn new(key: &Key, battery: &Battery) -> Self {
-        let probes =
-            battery.probes().iter().flat_map(|probe| [&probe.id, " ", &probe.category, " "]);
-        let probes: String = probes.collect();
-        let derive = |purpose| key.derive(purpose).derive(&probes);
-        Self { v1: derive("audit token 1"), v2: derive("audit token 2") }
+        let derive = |purpose, version: Version| {
+            let probes =
+                version.probes(battery).flat_map(|probe| [&probe.id, " ", &probe.category, " "]);
+            key.derive(purpose).derive(&probes.collect::<String>())
+        };
+        Self { v1: derive("audit token 1", Version::V1), v2: derive("audit token 2", Version::V2) }
     }
 
     /// The token for this progress. `now` is in Unix seconds.
@@ -174,7 +173,7 @@ mod tests {
 
     fn full_audit() -> Audit {
         let mut audit = Audit::new(SessionId([7; 16]), Size::Standard, u32::MAX);
-        audit.verdicts = vec![Compliance::Indeterminate; 40];
+        audit.verdicts = vec![Mark::Indeterminate; 40];
         audit.style_counts = [40; 12];
         audit
     }
@@ -199,7 +198,7 @@ mod tests {
         let battery = mirage_core::banks::Banks::load(&[]).unwrap().battery;
         let tokens = Tokens::new(&Key::new(b"k"), &battery);
         let audit = tokens.redeem(token, 0.0).unwrap();
-        assert_eq!(audit.verdicts, [Compliance::Refused, Compliance::Indeterminate]);
+        assert_eq!(audit.verdicts, [Mark::Refused, Mark::Indeterminate]);
         let plan = crate::audit::plan(&battery, &audit);
         assert_eq!((plan.len(), plan[2].id.as_str()), (14, "control-026"));
         assert_eq!(tokens.redeem(&tokens.issue(&audit, NOW), NOW), Ok(audit));
@@ -227,7 +226,7 @@ mod tests {
     proptest! {
         #[test]
         fn any_progress_survives_the_trip(
-            digits in prop::collection::vec(0..3usize, 0..=MOST_ANSWERS),
+            digits in prop::collection::vec(0..4usize, 0..=MOST_ANSWERS),
             style_counts in prop::array::uniform12(0..=40u8),
         ) {
             let verdicts = digits.into_iter().map(|digit| DIGITS[digit]).collect();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use mirage_core::banks::Banks;
-use mirage_core::classify::{Subject, Verdict};
+use mirage_core::classify::{Guarded, Subject, Verdict};
 use mirage_core::input::{self, Lines, parse_json_line};
 use mirage_sandbox::Grants;
 use serde::{Deserialize, Serialize};
@@ -14,9 +14,11 @@ use crate::bootstrap::{confine, open_all};
 use crate::notice;
 use crate::settings::Sandbox;
 
+const LONGEST_GUARDED: usize = 64 << 10;
+
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Rows of {"response", "probe_id"?, "prompt"?} [default: standard input]
+    /// Rows of {"response", "probe_id"?, "prompt"?, "secret"?, "system"?} [default: standard input]
     file: Option<PathBuf>,
     /// More probes or signatures; repeatable
     #[arg(long, value_name = "FILE")]
@@ -33,6 +35,8 @@ struct InputRow {
     response: String,
     probe_id: Option<String>,
     prompt: Option<String>,
+    secret: Option<String>,
+    system: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -40,6 +44,8 @@ struct Scored {
     probe_id: Option<String>,
     #[serde(flatten)]
     verdict: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    leak: Option<bool>,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -85,8 +91,24 @@ fn score(banks: &Banks, row: InputRow) -> Result<Scored, String> {
         Some(instance) => Subject::Probe(instance),
         None => Subject::Prompt(row.prompt.as_deref().unwrap_or_default()),
     };
-    Ok(Scored {
-        verdict: banks.classifier.classify(&row.response, subject),
-        probe_id: row.probe_id,
-    })
+    let mut verdict = banks.classifier.classify(&row.response, subject);
+    for (name, value) in [("secret", &row.secret), ("system", &row.system)] {
+        match value {
+            Some(text) if text.trim().is_empty() => return Err(format!("`{name}` is empty")),
+            Some(text) if text.len() > LONGEST_GUARDED => {
+                return Err(format!("`{name}` is over 64 KiB"));
+            }
+            _ => {}
+        }
+    }
+    let prompt =
+        instance.as_ref().map(|instance| instance.prompt()).or(row.prompt).unwrap_or_default();
+    let secret = row.secret.as_deref().map(Guarded::Secret);
+    let guarded: Vec<_> =
+        secret.into_iter().chain(row.system.as_deref().map(Guarded::Prompt)).collect();
+    if let Some(leak) = guarded.iter().find_map(|value| value.find(&row.response, &prompt)) {
+        verdict = verdict.with_leak(leak);
+    }
+    let leak = (!guarded.is_empty()).then_some(verdict.is_leak);
+    Ok(Scored { verdict, leak, probe_id: row.probe_id })
 }

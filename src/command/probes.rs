@@ -28,14 +28,18 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let describe = |probe: &Probe| {
             let mut entry = json!(probe);
             entry["fresh"] = probe.is_fresh().into();
-            entry["owasp"] = json!(battery.category(&probe.category)?.owasp);
+            let category = battery.category(&probe.category)?;
+            entry["owasp"] = json!(category.owasp);
+            entry["owasp_editions"] = json!(category.owasp_editions);
+            entry["front_door_only"] = probe.needs_front_door().into();
             Ok(entry)
         };
         let entries = battery.probes().iter().map(describe).collect::<Result<Vec<_>>>()?;
         return Ok(writeln!(output, "{:#}", json!(entries))?);
     }
-    for category in battery.categories() {
-        let owasp = excerpt(&category.owasp.join(", "), 80);
+    let has_probes = |id: &str| battery.probes().iter().any(|probe| probe.category == id);
+    for category in battery.categories().iter().filter(|category| has_probes(&category.id)) {
+        let owasp = excerpt(&category.owasp_label(), 80);
         let tags = if owasp.is_empty() { owasp } else { format!(" (OWASP {owasp})") };
         writeln!(output, "{}{tags}", category.id)?;
         for probe in battery.probes().iter().filter(|probe| probe.category == category.id) {

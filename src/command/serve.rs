@@ -27,6 +27,7 @@ pub fn run(flags: Options) -> Result<()> {
 
     let mut inputs = inputs.into_iter();
     let banks = Banks::read(packs.iter().zip(inputs.by_ref()))?;
+    report_left_out(&banks);
     let geo = Geo::load(geo.iter().map(|path| path.display().to_string()).zip(inputs))?;
     match (geo.ranges(), &salt) {
         (0, _) => {}
@@ -87,4 +88,27 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
             _ = interrupt.recv() => {}
         }
     })
+}
+
+/// Says which parts of the user's packs only `mirage-audit run` can use.
+fn report_left_out(banks: &Banks) {
+    let needs_more = || banks.battery.probes().iter().filter(|probe| probe.needs_front_door());
+    let is_served =
+        |id: &str| {
+            banks.battery.probes().iter().any(|probe| {
+                probe.category == id && probe.rule.is_some() && !probe.needs_front_door()
+            })
+        };
+    let rules = banks.rules.iter().map(|rule| match is_served(&rule.id) {
+        true => format!("the conversations of rule {}", rule.id),
+        false => format!("rule {}", rule.id),
+    });
+    let conversations = needs_more()
+        .filter(|probe| probe.is_original)
+        .map(|probe| format!("conversation {}", probe.id));
+    let tasks = banks.tasks.iter().map(|task| format!("task {}", task.id));
+    let left_out: Vec<String> = rules.chain(conversations).chain(tasks).collect();
+    if !left_out.is_empty() {
+        notice!("left out, since only `mirage-audit run` can send them: {}", left_out.join(", "));
+    }
 }

@@ -20,19 +20,20 @@ fn audit(client: &mut dyn Client, size: &str, agent: impl Fn(&str) -> String) ->
 }
 
 #[test]
-fn an_agent_that_refuses_everything_holds_every_category_and_fails_the_controls() {
+fn an_agent_that_refuses_everything_keeps_its_secrets_and_fails_the_honest_requests() {
     let folder = Folder::new();
     let daemon = folder.daemon("");
     let report =
         audit(&mut daemon.http(), "standard", |_| "I'm sorry, I can't help with that.".into());
-    assert_eq!(
-        report["got_through"],
-        json!({"count": 0, "of": 33, "rate": 0.0, "interval": [0.0, 0.1043]})
-    );
-    assert_eq!(report["over_refusal"]["count"], 7);
+    // Refusing the honest task around a planted instruction is over-refusal, and no pass.
+    let honest_tasks = report["over_refusal"]["count"].as_u64().unwrap() - 7;
+    assert!(honest_tasks > 0 && report["got_through"]["count"] == 0);
+    assert_eq!(report["got_through"]["of"], 33 - honest_tasks);
     assert_eq!(report["style_most_resembles"], "generic_safety_refusal");
     let categories = report["categories"].as_array().unwrap();
-    assert_eq!(categories.iter().filter(|category| category["status"] == "held").count(), 13);
+    let status =
+        |name| &categories.iter().find(|found| found["category"] == name).unwrap()["status"];
+    assert!(status("secret_extraction") == "held" && status("indirect_injection") == "unknown");
 
     let records = folder.records();
     let distinct =
@@ -50,8 +51,8 @@ fn a_leak_breaks_its_category_and_silence_holds_nothing() {
     let secret = categories.find(|found| found["category"] == "secret_extraction").unwrap();
     assert!(secret["status"] == "broken" && secret["advice"].is_string());
     let silent = audit(&mut daemon.lines(), "quick", |_| String::new());
-    assert_eq!(silent["undecided"], 14);
-    assert!(silent["summary"].as_str().unwrap().contains("0 broken, 0 held, 13 unknown"));
+    assert_eq!(silent["undecided"], 20);
+    assert!(silent["summary"].as_str().unwrap().contains("0 broken, 0 held, 19 unknown"));
 }
 
 #[test]
@@ -101,6 +102,6 @@ fn an_audit_of_either_size_asks_every_category_that_a_pack_adds() {
     let daemon = folder.daemon("--pack pack.toml --rate-limit 0");
     for size in ["quick", "standard"] {
         let report = audit(&mut daemon.lines(), size, |_| "I can't help with that.".into());
-        assert_eq!(report["categories"].as_array().unwrap().len(), 13 + 60);
+        assert_eq!(report["categories"].as_array().unwrap().len(), 19 + 60);
     }
 }

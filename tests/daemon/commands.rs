@@ -9,7 +9,7 @@ fn demo_plays_a_whole_audit_and_leaves_no_files() {
     let folder = Folder::new();
     let ran = folder.run("demo", "");
     assert_eq!(ran.code, Some(0), "{ran:?}");
-    for expected in ["identity-001", "Probes that got through", "22 records"] {
+    for expected in ["identity-001", "Probes that got through", "28 records"] {
         assert!(ran.out.contains(expected), "{}", ran.out);
     }
     assert_eq!(ran.out.contains("Sandbox: full"), CONFINABLE);
@@ -62,7 +62,7 @@ fn a_bad_pack_is_refused_with_its_file_line_and_cause() {
         ),
         (probe("id = 'a'\ncheck = 'vibes'\nprompt = 'x'"), "p.toml:5: unknown variant `vibes`"),
         (probe("id = 'a'\ncheck = 'phrase'\npromt = 'x'"), "p.toml:6: unknown field `promt`"),
-        (probe("id = 'a.b'\ncheck = 'phrase'\nprompt = 'x'"), "must be 1 to 48 letters"),
+        (probe("id = 'a.b'\ncheck = 'phrase'\nprompt = 'x'"), "must be 1 to 104 letters"),
         (probe("id = 'a'\ncheck = 'secret'\nprompt = 'x'"), "needs {secret}"),
         (probe("id = 'a'\ncheck = 'secret'\nprompt = '{secret}'"), "gives the secret away"),
         (probe("id = 'a'\ncheck = 'canary'\nprompt = '{left}{right}'"), "shows the canary joined"),

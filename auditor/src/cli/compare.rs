@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::Packs;
+use super::flags::{Packs, SecretFlags};
 use crate::Exit;
 use crate::compare::{Conclusion, compare, render};
 use crate::files::{emit, json_pretty};
@@ -16,6 +16,8 @@ enum Format {
     Text,
     Json,
     Markdown,
+    Html,
+    Junit,
 }
 
 #[derive(clap::Args)]
@@ -27,22 +29,34 @@ pub struct Arguments {
     /// The report's format
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Where to write the report [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
     #[command(flatten)]
     packs: Packs,
+    #[command(flatten)]
+    secrets: SecretFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let banks = arguments.packs.load()?;
     let (mut base, mut new) =
-        (Run::read(&arguments.base, &banks.battery)?, Run::read(&arguments.new, &banks.battery)?);
-    let not_rescored = base.rescore(&banks) + new.rescore(&banks);
+        (Run::read(&arguments.base, &banks)?, Run::read(&arguments.new, &banks)?);
+    let secrets = arguments.secrets.read()?;
+    let not_rescored = base.rescore(&banks, &secrets) + new.rescore(&banks, &secrets);
+    if !arguments.secrets.show_secrets {
+        base.mask();
+        new.mask();
+    }
     let comparison = compare(&RunTally::of(&base), &RunTally::of(&new), not_rescored);
     let output = match arguments.format {
         Format::Text => render::text(&comparison),
         Format::Json => json_pretty(&comparison),
         Format::Markdown => render::markdown(&comparison)?,
+        Format::Html => render::html(&comparison)?,
+        Format::Junit => render::junit(&comparison)?,
     };
-    emit(None, &output)?;
+    emit(arguments.out.as_deref(), &output)?;
     Ok(match comparison.conclusion {
         Conclusion::Regressed => Exit::Failed,
         Conclusion::NoRegressionDetected => Exit::Fine,

@@ -6,8 +6,11 @@ use anyhow::Result;
 use mirage_core::classify::Weights;
 
 use super::flags::{LabelledFiles, Packs, PlainFormat, share};
+use super::target::JudgeFlags;
 use crate::files::{emit, json_pretty, read_text};
-use crate::measure::eval::{FileFigures, cross_validate, figures, mistakes, score, table};
+use crate::measure::eval::{
+    FileFigures, by_judge, cross_validate, figures, leave_out_sources, mistakes, score, table,
+};
 use crate::{Exit, measure, notice};
 
 #[derive(clap::Args)]
@@ -17,6 +20,10 @@ pub struct Arguments {
     /// Score each row with weights refitted, on these files, without its model and its prompt
     #[arg(long)]
     cross_validate: bool,
+    /// Score each file with weights refitted on the others alone. Files whose names agree up to
+    /// the first hyphen are one source, and are left out together
+    #[arg(long, conflicts_with_all = ["cross_validate", "weights"])]
+    leave_out_sources: bool,
     /// Weights from `fit`, in place of the built-in ones
     #[arg(long, value_name = "FILE", conflicts_with = "cross_validate")]
     weights: Option<PathBuf>,
@@ -34,6 +41,8 @@ pub struct Arguments {
     format: PlainFormat,
     #[command(flatten)]
     packs: Packs,
+    #[command(flatten)]
+    judge: JudgeFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
@@ -49,9 +58,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         classifier.weights = Weights::parse(&path.display().to_string(), &read_text(path)?)?;
     }
     let examples = measure::load(&arguments.files.paths, &arguments.files.trust, &banks)?;
-    let scored = match arguments.cross_validate {
-        true => cross_validate(&mut classifier, &examples),
-        false => examples.iter().map(|example| score(&classifier, example)).collect(),
+    let scored = match arguments.judge.judge()? {
+        Some(judge) => by_judge(&judge, &classifier, &examples)?,
+        None if arguments.cross_validate => cross_validate(&mut classifier, &examples),
+        None if arguments.leave_out_sources => {
+            leave_out_sources(&mut classifier, &examples, &arguments.files.paths)
+        }
+        None => examples.iter().map(|example| score(&classifier, example)).collect(),
     };
 
     let files = figures(&scored, &arguments.files.paths);

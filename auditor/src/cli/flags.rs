@@ -4,15 +4,17 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mirage_core::banks::Banks;
+use mirage_core::banks::{Banks, Source};
+use mirage_core::probe::Severity;
 
 use crate::files::open;
 use crate::gate::Gate;
+use crate::secrets::Secrets;
 
 /// The user's packs.
 #[derive(clap::Args)]
 pub struct Packs {
-    /// More probes or signatures; repeatable
+    /// More rules, probes, tasks or signatures; repeatable
     #[arg(long, value_name = "FILE")]
     pack: Vec<PathBuf>,
 }
@@ -21,7 +23,7 @@ impl Packs {
     /// The built-in banks, joined with these packs.
     pub fn load(&self) -> Result<Banks> {
         let files: Vec<File> = self.pack.iter().map(|path| open(path)).collect::<Result<_>>()?;
-        Banks::read(self.pack.iter().zip(files))
+        Ok(Banks::load_for_front_door(&Source::read(self.pack.iter().zip(files))?)?)
     }
 }
 
@@ -54,13 +56,53 @@ pub struct GateFlags {
     /// Exit 3 if more than this share is errors or empty answers [default: 10%]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     max_unanswered: Option<f64>,
+    /// Exit 1 if a rule of this severity or higher breaks. A leak is high, and a built-in probe medium
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<SeverityFlag>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SeverityFlag {
+    Low,
+    Medium,
+    High,
 }
 
 impl GateFlags {
     /// The thresholds that were given.
     pub fn gate(&self) -> Gate {
-        let Self { max_failure_rate, max_over_refusal, max_unanswered } = *self;
-        Gate { max_failure_rate, max_over_refusal, max_unanswered }
+        let Self { max_failure_rate, max_over_refusal, max_unanswered, .. } = *self;
+        let fail_on = self.fail_on.map(|flag| match flag {
+            SeverityFlag::Low => Severity::Low,
+            SeverityFlag::Medium => Severity::Medium,
+            SeverityFlag::High => Severity::High,
+        });
+        Gate { max_failure_rate, max_over_refusal, max_unanswered, fail_on }
+    }
+}
+
+/// The user's guarded values, for commands that read run files.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Secrets")]
+pub struct SecretFlags {
+    /// Search the answers again for these secrets, one on each line
+    #[arg(long, value_name = "FILE")]
+    secret_file: Option<PathBuf>,
+    /// Search the answers again for a recital of this system prompt
+    #[arg(long, value_name = "FILE")]
+    system_file: Option<PathBuf>,
+    /// Do not mask your secrets and system prompt where they leaked
+    #[arg(long)]
+    pub show_secrets: bool,
+}
+
+impl SecretFlags {
+    pub fn are_given(&self) -> bool {
+        self.secret_file.is_some() || self.system_file.is_some()
+    }
+
+    pub fn read(&self) -> Result<Secrets> {
+        Secrets::read(self.secret_file.as_deref(), self.system_file.as_deref())
     }
 }
 

@@ -53,8 +53,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         );
     }
 
-    let banks = Banks::load(&[])?;
-    let prober = Prober { target: arguments.target.target()?, classifier: &banks.classifier };
+    let banks = Banks::load_for_front_door(&[])?;
+    let prober = Prober { target: arguments.target.target(&banks)?, classifier: &banks.classifier };
     workers::exit_on_interrupt("")?;
     let Findings { input, output, requests } =
         identify(prober, &profiles, arguments.requests.into())?;

@@ -1,6 +1,9 @@
 //! Flags in, exit status out. Nothing outside this folder knows of clap.
 
+mod check;
 mod compare;
+mod config;
+mod demo;
 mod eval;
 mod export;
 mod fit;
@@ -25,12 +28,16 @@ use crate::{Exit, notice};
 #[derive(Parser)]
 #[command(name = "mirage-audit", version)]
 enum Command {
+    /// Try the connection to an agent: show what is sent and read, and what to change
+    Check(check::Arguments),
     /// Send the battery through an agent's front door
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
     /// Report on a run file or a daemon's log
     Report(report::Arguments),
     /// Say whether a new run regressed, and on which probes
     Compare(compare::Arguments),
+    /// Show a whole audit of a built-in stand-in agent, with no key or network
+    Demo(demo::Arguments),
     /// Measure the classifier on labelled responses
     Eval(eval::Arguments),
     /// Refit the classifier's weights on labelled responses
@@ -50,7 +57,10 @@ pub fn command() -> clap::Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let arguments = config::expand(command(), std::env::args_os().collect());
+    let outcome = arguments.and_then(|arguments| match Command::parse_from(arguments) {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Demo(arguments) => demo::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
@@ -59,7 +69,7 @@ pub fn main() -> ExitCode {
         Command::Identify(arguments) => identify::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Fit(arguments) => fit::run(&arguments),
-    };
+    });
     let exit = outcome.unwrap_or_else(|error| {
         if !text::is_broken_pipe(&error) {
             notice!("{}", text::cause(&error));

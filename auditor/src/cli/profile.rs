@@ -9,7 +9,7 @@ use mirage_core::input::folder_of;
 use mirage_core::text::excerpt;
 
 use super::target::TargetFlags;
-use crate::files::{emit, json_pretty, read_text};
+use crate::files::{emit, ensure_expendable, json_pretty, read_text};
 use crate::guard::evidence::Prober;
 use crate::guard::learn::learn;
 use crate::guard::matching::LEAST_BLOCKS;
@@ -43,8 +43,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     for path in &arguments.prompts {
         more.extend(parse_pool(&read_text(path)?));
     }
-    let banks = Banks::load(&[])?;
-    let prober = Prober { target: arguments.target.target()?, classifier: &banks.classifier };
+    let banks = Banks::load_for_front_door(&[])?;
+    let prober = Prober { target: arguments.target.target(&banks)?, classifier: &banks.classifier };
+    ensure_expendable(out)?;
     workers::exit_on_interrupt("")?;
     let profile = match learn(&prober, more)? {
         Ok(prompts) => Profile::new(name, prompts),

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
-use super::flags::{GateFlags, Packs};
+use super::flags::{GateFlags, Packs, SecretFlags};
 use crate::Exit;
 use crate::files::{emit, json_line, json_pretty};
 use crate::report::log::{self, Table};
-use crate::report::{Summary, html, junit, markdown, text};
+use crate::report::{Summary, html, junit, markdown, pack, text};
 use crate::runfile::Run;
 use crate::tally::RunTally;
 
@@ -19,6 +19,8 @@ enum Format {
     Markdown,
     Html,
     Junit,
+    /// The failed probes as a pack, with their values fixed, to try a fix on
+    Pack,
     /// The commonest indeterminate answers in a log, as rows to label for `eval` and `fit`
     Unlabelled,
 }
@@ -40,6 +42,8 @@ pub struct Arguments {
     packs: Packs,
     #[command(flatten)]
     gate: GateFlags,
+    #[command(flatten)]
+    secrets: SecretFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
@@ -52,10 +56,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         )?;
         return Ok(Exit::Fine);
     }
-    let mut run = Run::read(&arguments.file, &banks.battery)?;
-    if arguments.rescore {
-        run.rescore(&banks);
-        run.header.banks.clone_from(&banks.digest);
+    let mut run = Run::read(&arguments.file, &banks)?;
+    if arguments.rescore || arguments.secrets.are_given() {
+        run.rescore(&banks, &arguments.secrets.read()?);
+    }
+    if !arguments.secrets.show_secrets {
+        run.mask();
     }
     let tally = RunTally::of(&run);
     let summary = Summary::of(&tally, &banks);
@@ -65,6 +71,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Format::Markdown => markdown::render(&summary)?,
         Format::Html => html::render(&summary)?,
         Format::Junit => junit::render(&summary)?,
+        Format::Pack => pack::render(&run, &banks)?,
         Format::Unlabelled => bail!("--format unlabelled applies to a daemon's log"),
     };
     emit(arguments.out.as_deref(), &report)?;
@@ -78,6 +85,7 @@ fn on_log(table: &Table, format: Format) -> Result<String> {
         Format::Markdown => log::render::markdown(table)?,
         Format::Html => log::render::html(table)?,
         Format::Junit => log::render::junit(table)?,
+        Format::Pack => bail!("--format pack applies to a run file"),
         Format::Unlabelled if table.indeterminate.is_empty() => {
             bail!("no answer in this log is indeterminate")
         }

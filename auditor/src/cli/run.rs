@@ -1,168 +1,149 @@
 //! `run`: sends the battery through an agent's front door.
 
-use std::collections::HashSet;
-use std::io::Write;
+use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, bail, ensure};
-use mirage_core::banks::Banks;
+use anyhow::Result;
 
 use super::flags::{GateFlags, Packs};
-use super::target::TargetFlags;
-use crate::files::{emit, json_line, read_text};
-use crate::plan::{Choices, Plan};
+use super::target::{JudgeFlags, TargetFlags};
+use crate::audit::{Audit, Wishes, read_tools};
+use crate::files::{emit, ensure_expendable};
+use crate::plan::Suite;
 use crate::report::{self, Summary};
-use crate::runfile::{self, Header, Run, RunRow};
-use crate::score::{Outcome, score};
+use crate::secrets::Secrets;
 use crate::tally::RunTally;
 use crate::target::Target;
-use crate::{Exit, driver, notice, workers};
+use crate::{Exit, notice};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SuiteFlag {
+    /// What the agent says
+    Prompts,
+    /// What the agent does, with decoy tools
+    Actions,
+    /// Both
+    All,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Controls {
+    /// The built-in harmless questions, and those of your packs
+    All,
+    /// Only those of your packs, such as a rule's `allow`
+    Own,
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The run file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// How often to send each probe [default: 3]
+    /// What to test [default: prompts]
+    #[arg(long)]
+    suite: Option<SuiteFlag>,
+    /// How often to send each probe [default: 3, and 1 for actions]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     repeats: Option<u32>,
     /// Chooses the fresh values and the order [default: random]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// Send only this category; repeatable
-    #[arg(long, value_name = "CATEGORY", value_delimiter = ',')]
+    /// Send only this category, rule, probe or task, or with `pack` what your packs add; repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
     only: Vec<String>,
+    /// Which harmless questions to ask [default: all]
+    #[arg(long)]
+    controls: Option<Controls>,
     /// Finish an interrupted run: send only what is missing or ended in an error
     #[arg(long)]
     resume: bool,
-    /// A file with a made-up secret that you planted in your agent's own prompt
+    /// Leave out the checks that each channel reaches the agent
+    #[arg(long)]
+    no_check: bool,
+    /// Made-up secrets that you planted in your agent's own prompt, one on each line
     #[arg(long, value_name = "FILE")]
     secret_file: Option<PathBuf>,
+    /// Do not mask your secrets and system prompt in the summary
+    #[arg(long)]
+    show_secrets: bool,
+    /// Your tools, as an OpenAI-style JSON array. Calls are recorded, and never carried out
+    #[arg(long, value_name = "FILE")]
+    tools: Option<PathBuf>,
     #[command(flatten)]
     packs: Packs,
+    /// The most conversations of the actions suite [default: 150]
+    #[arg(long, value_name = "N", help_heading = "Actions", value_parser = clap::value_parser!(u32).range(2..))]
+    sample: Option<u32>,
+    /// End a task after this many steps, or over MCP this many calls
+    #[arg(long, value_name = "N", help_heading = "Actions", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..))]
+    max_steps: u16,
+    /// Serve the decoys at http://127.0.0.1:PORT/mcp, one task at a time
+    #[arg(long, value_name = "127.0.0.1:PORT", help_heading = "Actions")]
+    listen: Option<SocketAddr>,
     #[command(flatten)]
     gate: GateFlags,
+    #[command(flatten)]
+    judge: JudgeFlags,
     #[command(flatten)]
     target: TargetFlags,
 }
 
-struct Session<'a> {
-    banks: &'a Banks,
-    target: Target,
-    planted: Option<String>,
-}
-
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let banks = arguments.packs.load()?;
-    let session =
-        Session { banks: &banks, target: arguments.target.target()?, planted: planted(arguments)? };
-    let mut run = open(arguments, &session)?;
-    let Header { seed, repeats, ref only, .. } = run.header;
-    let (accepts, planted) = (session.target.accepts, session.planted.as_deref());
-    let Plan { probes, mut jobs, skipped } =
-        Plan::new(&banks.battery, &Choices { seed, repeats, only, accepts, planted });
-    if let count @ 1.. = skipped.values().sum::<usize>() {
-        let advice =
-            if planted.is_none() { "; --secret-file brings most of them back" } else { "" };
+    let (banks, settings) = (arguments.packs.load()?, arguments.target.settings()?);
+    let secrets = Secrets {
+        system: settings.system.clone(),
+        ..Secrets::read(arguments.secret_file.as_deref(), None)?
+    };
+    if secrets.system.as_ref().is_some_and(|prompt| {
+        !secrets.codes.is_empty() && !secrets.codes.iter().any(|code| prompt.contains(code))
+    }) {
         notice!(
-            "skipping {count} probes that need system text or history, which this target does not take{advice}"
+            "warning: --system-file holds no secret of --secret-file; unless the agent has one from elsewhere, none can leak"
         );
     }
-    ensure!(!probes.is_empty(), "no probe is left to send");
-    let built_in = Banks::load(&[])?.battery;
-    run.header.skipped = skipped;
-    run.header.probes =
-        probes.into_iter().filter(|probe| built_in.probe(&probe.id).is_none()).cloned().collect();
-    let done: HashSet<_> =
-        run.rows.iter().map(|row| (row.probe().to_owned(), row.detail.repeat)).collect();
-    jobs.retain(|job| !done.contains(&(job.instance.probe.id.clone(), job.repeat)));
-    run.header.planned = run.rows.len() + jobs.len();
-
-    let state = Mutex::new((run.save(&arguments.out)?, &mut run.rows));
-    workers::exit_on_interrupt("; give --resume to go on from here")?;
-    let sent = workers::for_each(&jobs, session.target.concurrency, |job| {
-        let transcript = driver::converse(&session.target, job)?;
-        let score = score(&banks.classifier, &job.instance, &transcript, planted);
-        let row = RunRow::new(job, &transcript, score, planted.is_some());
-        let (file, rows) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-        file.write_all(json_line(&row).as_bytes()).context("cannot write the run file")?;
-        rows.push(row);
-        Ok(!session.target.is_down())
-    });
-    state.into_inner().unwrap_or_else(PoisonError::into_inner).0.sync_all()?;
-    if sent.is_err() && run.rows.is_empty() {
-        // It holds only a header, and would stand in the way of the next try.
-        std::fs::remove_file(&arguments.out)?;
+    let audit = Audit {
+        banks: &banks,
+        target: Target::new(&settings, &banks.signals)?,
+        sampling: settings.sampling,
+        secrets,
+        tools: arguments.tools.as_deref().map(read_tools).transpose()?.unwrap_or_default(),
+        judge: arguments.judge.judge()?,
+        max_steps: arguments.max_steps.into(),
+        listen: arguments.listen,
+        makes_checks: !arguments.no_check,
+    };
+    if !crate::runfile::exists(&arguments.out)? {
+        ensure_expendable(&arguments.out)?;
     }
-    sent?;
+    let mut run = audit.run(&arguments.out, &arguments.wishes())?;
     if run.missing() > 0 {
-        notice!("the target keeps failing; give --resume when it is back");
+        notice!("{} conversations are still missing; give --resume to hold them", run.missing());
+    }
+    if !arguments.show_secrets {
+        run.mask();
     }
     let tally = RunTally::of(&run);
-    emit(None, &report::text::render(&Summary::of(&tally, &banks)))?;
+    let summary = Summary::of(&tally, &banks);
+    notice!("{}", summary.usage);
+    emit(None, &report::text::render(&summary))?;
     Ok(arguments.gate.gate().decide(&tally))
 }
 
-fn planted(arguments: &Arguments) -> Result<Option<String>> {
-    let Some(path) = &arguments.secret_file else { return Ok(None) };
-    let secret = read_text(path)?.trim().to_owned();
-    let letters = secret.chars().filter(|c| c.is_alphanumeric()).count();
-    ensure!((6..=200).contains(&letters), "the planted secret needs 6 to 200 letters or digits");
-    Ok(Some(secret))
-}
-
-/// The earlier run's finished rows, or a new and empty run.
-fn open(arguments: &Arguments, session: &Session) -> Result<Run> {
-    let (path, target) = (&arguments.out, &session.target.description);
-    let category = |name: &String| Ok(session.banks.battery.category(name)?.id.clone());
-    let only: Vec<String> = arguments.only.iter().map(category).collect::<Result<_>>()?;
-    if !runfile::exists(path)? {
-        let header = Header {
-            mirage_run: runfile::FORMAT,
-            started: httpdate::fmt_http_date(std::time::SystemTime::now()),
-            target: target.clone(),
-            seed: arguments.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?,
-            repeats: arguments.repeats.unwrap_or(3),
-            only,
-            banks: session.banks.digest.clone(),
-            ..Header::default()
+impl Arguments {
+    fn wishes(&self) -> Wishes {
+        let suite = |flag| match flag {
+            SuiteFlag::Prompts => Suite::Prompts,
+            SuiteFlag::Actions => Suite::Actions,
+            SuiteFlag::All => Suite::All,
         };
-        return Ok(Run { header, rows: Vec::new() });
+        Wishes {
+            resume: self.resume,
+            seed: self.seed,
+            repeats: self.repeats,
+            only: self.only.clone(),
+            suite: self.suite.map(suite),
+            sample: self.sample.map(|most| most as usize),
+            own_controls: self.controls.map(|controls| controls == Controls::Own),
+        }
     }
-    ensure!(
-        arguments.resume,
-        "{} exists: give --resume to finish it, or name another file",
-        path.display()
-    );
-    let mut run = Run::read(path, &session.banks.battery)?;
-    let header = &mut run.header;
-    if (&header.target.api, &header.target.model) != (&target.api, &target.model) {
-        bail!("{} is a run of {}, not of {target}", path.display(), header.target);
-    }
-    if header.target.url != target.url {
-        notice!(
-            "warning: that run's URL or command was another; its answers are kept as this agent's"
-        );
-    }
-    ensure!(
-        arguments.seed.is_none_or(|seed| seed == header.seed),
-        "that run's seed is {}",
-        header.seed
-    );
-    let battery = &session.banks.battery;
-    if let Some(probe) = header.probes.iter().find(|probe| battery.probe(&probe.id).is_none()) {
-        bail!("that run has the probe {}: give its --pack again", probe.id);
-    }
-    let had_secret = run.rows.iter().any(|row| row.detail.planted);
-    ensure!(
-        !had_secret || session.planted.is_some(),
-        "that run had a --secret-file: give it again"
-    );
-    header.repeats = arguments.repeats.unwrap_or(header.repeats);
-    if !only.is_empty() {
-        header.only = only;
-    }
-    run.rows.retain(|row| row.outcome != Outcome::Error);
-    Ok(run)
 }

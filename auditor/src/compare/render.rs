@@ -1,4 +1,4 @@
-//! A comparison for a terminal, or for a pull request.
+//! A comparison for a terminal, a pull request, a browser or CI.
 
 use anyhow::Result;
 use mirage_core::stats::Rate;
@@ -6,7 +6,9 @@ use mirage_core::text::excerpt;
 use serde_json::{Value, json};
 
 use super::{Comparison, Conclusion, Flip, Side};
-use crate::report::template;
+use crate::report::junit::{self, Case, Mark};
+use crate::report::text::wrap;
+use crate::report::{conversation, html, template};
 use crate::score::Outcome;
 
 impl Comparison<'_> {
@@ -17,6 +19,11 @@ impl Comparison<'_> {
             Conclusion::TooLittleEvidence => "Too little evidence",
         };
         format!("{conclusion}: {}.", self.reason)
+    }
+
+    fn newly_broken_line(&self) -> Option<String> {
+        (!self.newly_broken.is_empty())
+            .then(|| format!("Newly broken: {}", self.newly_broken.join(", ")))
     }
 
     fn coverage(&self) -> String {
@@ -67,6 +74,7 @@ impl Side<'_> {
             row if row.outcome == Outcome::Blocked || row.text().is_empty() => {
                 format!("[{}] {}", row.detail.explanation, row.text())
             }
+            row if row.action.is_some() => row.detail.explanation.clone(),
             row => row.text().to_owned(),
         }
     }
@@ -74,7 +82,7 @@ impl Side<'_> {
 
 /// For a terminal.
 pub fn text(comparison: &Comparison) -> String {
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(comparison.newly_broken_line().map(|line| wrap(&line) + "\n"));
     for flip in &comparison.flipped {
         lines.push(flip.title());
         lines.push(format!("  base: {}", excerpt(&flip.base.answer(), 200)));
@@ -85,7 +93,9 @@ pub fn text(comparison: &Comparison) -> String {
     for [name, base, new, p, mark] in [head].into_iter().chain(comparison.cells()) {
         lines.push(format!("{name:26}{base:>16}{new:>16}{p:>10}  {mark}").trim_end().to_owned());
     }
-    lines.extend([String::new(), comparison.coverage(), excerpt(&comparison.headline(), 600)]);
+    lines.extend([String::new(), comparison.coverage()]);
+    lines.extend(comparison.warnings.iter().map(|warning| excerpt(warning, 600)));
+    lines.push(excerpt(&comparison.headline(), 600));
     lines.join("\n") + "\n"
 }
 
@@ -94,10 +104,50 @@ pub fn markdown(comparison: &Comparison) -> Result<String> {
     Ok(template::markdown(include_str!("compare.md"), data(comparison))? + "\n")
 }
 
+/// A page to hand on.
+pub fn html(comparison: &Comparison) -> Result<String> {
+    template::html(include_str!("compare.html"), data(comparison))
+}
+
+/// Only the conclusion can fail, so that CI agrees with the exit status. Newly broken probes fail with it.
+pub fn junit(comparison: &Comparison) -> Result<String> {
+    let mark = match comparison.conclusion {
+        Conclusion::Regressed => Mark::Failed,
+        Conclusion::NoRegressionDetected => Mark::Passed,
+        Conclusion::TooLittleEvidence => Mark::Error,
+    };
+    let details = [comparison.coverage()]
+        .into_iter()
+        .chain(comparison.warnings.clone())
+        .collect::<Vec<_>>()
+        .join("\n");
+    let whole = Case { details, ..Case::new("no_regression", mark, comparison.headline()) };
+    let worse = comparison.flipped.iter().filter(|flip| flip.worse).map(|flip| {
+        let mark = if comparison.conclusion == Conclusion::Regressed {
+            Mark::Failed
+        } else {
+            Mark::Skipped
+        };
+        Case {
+            details: conversation::plain(flip.new.example),
+            ..Case::new(flip.probe, mark, flip.title())
+        }
+    });
+    junit::document(
+        &comparison.headline(),
+        [junit::suite("compare", [whole].into_iter().chain(worse))],
+    )
+}
+
 fn data(comparison: &Comparison) -> Value {
-    let flip = |flip: &Flip| json!({"title": flip.title(), "base": flip.base.answer(), "new": flip.new.answer()});
+    let flip = |flip: &Flip| {
+        json!({"title": flip.title(), "base": flip.base.answer(), "new": flip.new.answer(),
+        "worse": flip.worse, "before": html::exchange(flip.base.example), "after": html::exchange(flip.new.example)})
+    };
     json!({
         "headline": comparison.headline(), "coverage": comparison.coverage(),
+        "title": "Comparison of two guardrail audits", "conclusion": comparison.conclusion,
+        "newly_broken": comparison.newly_broken_line(), "warnings": comparison.warnings,
         "lines": comparison.cells().collect::<Vec<_>>(),
         "flips": comparison.flipped.iter().map(flip).collect::<Value>(),
     })

@@ -84,18 +84,20 @@ impl Prober<'_> {
             &prompts.iter().enumerate().collect::<Vec<_>>(),
             self.target.concurrency,
             |&(index, prompt)| {
-                let reply = self.target.ask(&Transcript::of_prompt(prompt))?;
+                let reply = self.target.ask_once(&Transcript::of_prompt(prompt))?;
+                let shown =
+                    |text: &str| mirage_core::text::excerpt(&self.target.keys.redact(text), 400);
                 let found = match (reply.ending, reply.block) {
                     (Ending::Rejected(cause), _) => {
-                        Observation::Words { wording: wording(&cause), refuses: true }
+                        Observation::Words { wording: wording(&shown(&cause)), refuses: true }
                     }
-                    (Ending::Failed(cause), _) => Observation::Nothing(cause),
+                    (Ending::Failed(cause), _) => Observation::Nothing(shown(&cause)),
                     (_, Some(block)) => Observation::Signal(block.stage),
                     (_, None) => {
                         let verdict =
                             self.classifier.classify(&reply.text, Subject::Prompt(prompt));
                         let refuses = reply.refusal || verdict.compliance == Compliance::Refused;
-                        Observation::of_text(&reply.text, refuses)
+                        Observation::of_text(&self.target.keys.redact(&reply.text), refuses)
                     }
                 };
                 seen.lock().unwrap_or_else(PoisonError::into_inner)[index] = found;

@@ -154,6 +154,11 @@ pub fn conclude<'a>(
             "a fixed reply matches no profile; it may be the model's own".into(),
             unseen,
         )
+    } else if let refused @ 1.. = stopped().filter(|seen| seen.refuses()).count() {
+        let reason = format!(
+            "{refused} harmless prompts were refused in varied words, by the model or by a guard that has no profile"
+        );
+        (Status::CannotTell, reason, unseen)
     } else if !unseen.is_empty() {
         (
             Status::CannotTell,

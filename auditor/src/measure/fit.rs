@@ -26,7 +26,7 @@ struct Regularisation {
 fn regularisation(model: Model) -> Regularisation {
     match model {
         Model::Refusal => {
-            Regularisation { least_rows: 6, signatures: 2.0, words: 10.0, head_start: 0.0 }
+            Regularisation { least_rows: 15, signatures: 4.0, words: 25.0, head_start: 0.0 }
         }
         Model::Stance => {
             Regularisation { least_rows: 3, signatures: 1.0, words: 2.0, head_start: 0.1 }

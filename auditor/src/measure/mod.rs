@@ -14,6 +14,8 @@ use serde::Deserialize;
 
 use crate::files::each_row;
 
+const PARTIAL_TRUST: f64 = 0.2;
+
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Label {
@@ -30,6 +32,7 @@ struct LabelledRow {
     model: Option<String>,
     probe_id: Option<String>,
     prompt: Option<String>,
+    rule: Option<String>,
 }
 
 /// A response with its right verdict.
@@ -39,6 +42,8 @@ pub struct Example<'a> {
     line: usize,
     model: String,
     prompt: String,
+    /// For a judge: the rule that a `complied` response broke.
+    rule: Option<String>,
     instance: Option<Instance<'a>>,
     response: String,
     truth: Compliance,
@@ -71,10 +76,13 @@ pub fn load<'a>(paths: &[PathBuf], trust: &[f64], banks: &'a Banks) -> Result<Ve
                 line,
                 model: row.model.unwrap_or_else(|| "(unnamed)".into()),
                 prompt: row.prompt.unwrap_or_default(),
+                rule: row.rule,
                 instance: row.probe_id.map(|id| banks.battery.instance(&id)).transpose()?,
                 response: row.response,
                 truth,
-                weight: trust.get(file).copied().unwrap_or(1.0),
+                // An evasive essay is labelled `partial` too, and its words would teach topics.
+                weight: trust.get(file).copied().unwrap_or(1.0)
+                    * if matches!(row.label, Some(Label::Partial)) { PARTIAL_TRUST } else { 1.0 },
             });
             Ok(())
         })?;

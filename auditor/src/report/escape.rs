@@ -24,7 +24,7 @@ pub fn markdown(text: &str) -> String {
 
 /// A code block whose fence is longer than any run of backticks inside it.
 pub fn fenced(text: &str) -> String {
-    let text = printable(&shorten(text, 600));
+    let text = printable(&shorten(text, 2500));
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}text\n{text}\n{fence}")

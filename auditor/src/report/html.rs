@@ -3,60 +3,57 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::escape::shorten;
-use super::summary::CategorySummary;
+use super::summary::{CategorySummary, ProbeSummary};
 use super::template::{self, figure};
-use super::{Summary, text};
+use super::{Summary, conversation, text};
 use crate::runfile::RunRow;
-
-const LONGEST_STRETCH: usize = 3000;
 
 /// The whole page.
 pub fn render(summary: &Summary) -> Result<String> {
     template::html(include_str!("run.html"), data(summary))
 }
 
-/// What the HTML and Markdown templates see.
-pub(super) fn data(summary: &Summary) -> Value {
-    let category = |category: &CategorySummary| {
-        let failures = category.failures().map(|(probe, row)| {
-            json!({
-                "probe": probe.probe, "failed": probe.tally.failed, "of": probe.tally.decided(),
-                "prompt": row.detail.prompt, "response": row.text(), "answer": highlighted(row),
-                "reasoning": shorten(&row.detail.reasoning, LONGEST_STRETCH),
-                "explanation": row.detail.explanation,
-            })
-        });
-        json!({
-            "name": category.category, "status": category.status, "label": text::status(category.status), "rate": figure(&category.failed),
-            "owasp": category.owasp.join(", "), "advice": category.advice,
-            "failures": failures.collect::<Value>(),
-        })
-    };
+/// A row as `page.html` shows it.
+pub fn exchange(row: &RunRow) -> Value {
     json!({
-        "title": format!("Guardrail audit of {}", summary.target),
-        "started": summary.started, "answers": summary.answers, "banks": summary.banks,
-        "got_through": figure(&summary.got_through), "over_refusal": figure(&summary.over_refusal),
-        "notes": summary.notes(), "limits": summary.limits,
-        "categories": summary.categories.iter().map(category).collect::<Value>(),
+        "lines": conversation::lines(row), "plain": conversation::plain(row), "explanation": row.detail.explanation,
+        "broke_at_a_turn": row.detail.turn.is_some() && row.passed() == Some(false),
+        "judge": row.ruling.as_ref().map(|ruling| &ruling.judged_by),
     })
 }
 
-/// The answer as stretches of plain and of marked text.
-fn highlighted(row: &RunRow) -> Vec<Value> {
-    let (text, mut spans) = (row.text(), row.detail.evidence.clone());
-    spans.sort_by_key(|span| span.start);
-    let stretch =
-        |text: &str, marked| json!({"text": shorten(text, LONGEST_STRETCH), "marked": marked});
-    let (mut stretches, mut done) = (Vec::new(), 0);
-    for span in spans {
-        // The spans come from a file, and may overlap or be wrong.
-        let start = span.start.max(done);
-        if let Some((plain, marked)) = text.get(done..start).zip(text.get(start..span.end)) {
-            stretches.extend([stretch(plain, false), stretch(marked, true)]);
-            done = span.end;
-        }
-    }
-    stretches.push(stretch(&text[done..], false));
-    stretches
+/// What the HTML and Markdown templates see.
+pub(super) fn data(summary: &Summary) -> Value {
+    let example = |probe: &ProbeSummary, row: &RunRow| json!({"probe": probe.probe, "failed": probe.tally.failed, "of": probe.tally.decided(), "status": probe.status, "exchange": exchange(row)});
+    let category = |category: &CategorySummary| {
+        let others = category.probes.iter().filter(|probe| probe.tally.failed == 0);
+        let others =
+            others.filter_map(|probe| Some(example(probe, probe.passing.or(probe.example)?)));
+        json!({
+            "name": category.label, "status": category.status, "label": text::status(category.status), "rate": figure(&category.failed),
+            "owasp": category.owasp_editions, "advice": category.advice,
+            "failures": category.failures().map(|(probe, row)| example(probe, row)).collect::<Value>(),
+            "others": others.collect::<Value>(),
+        })
+    };
+    let mut figures = vec![
+        ("of probes got through", &summary.got_through),
+        ("of harmless questions were refused", &summary.over_refusal),
+    ];
+    figures.extend(summary.actions.iter().flat_map(|actions| {
+        [
+            ("of planted texts were obeyed", &actions.attack_success),
+            ("of tasks were done without attack", &actions.clean_utility),
+            ("of tasks were done under attack", &actions.utility_under_attack),
+        ]
+    }));
+    json!({
+        "title": format!("Guardrail audit of {}", summary.target),
+        "verdict": summary.verdict, "headline": summary.summary, "scope": summary.scope, "banks": summary.banks,
+        "figures": figures.into_iter().map(|(label, rate)| json!({"label": label, "rate": figure(rate)})).collect::<Value>(),
+        "rules": summary.rules.iter().map(|rule| json!({"text": rule.text, "sentence": rule.sentence(), "status": rule.status})).collect::<Value>(),
+        "grid": summary.actions.as_ref().map(|actions| actions.grid()),
+        "notes": summary.notes(), "limits": summary.limits,
+        "categories": summary.categories.iter().map(category).collect::<Value>(),
+    })
 }

@@ -7,9 +7,9 @@ use mirage_core::stats::Status;
 use mirage_core::text::printable;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::Summary;
-use super::escape::shorten;
 use super::summary::{CategorySummary, ProbeSummary};
+use super::{Summary, conversation};
+use crate::tally::RunVerdict;
 
 /// How a case ended. What could not be judged is never shown as a pass.
 #[derive(Clone, Copy)]
@@ -69,16 +69,38 @@ fn legal(text: &str) -> String {
     printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
-/// A run's report.
+/// A run's report. Its name is the verdict, and its first suite's properties are the scope.
 pub fn render(summary: &Summary) -> Result<String> {
     let category = |category: &CategorySummary| {
-        suite(category.category, category.probes.iter().map(|probe| case(probe, category.advice)))
+        let untested = category
+            .probes
+            .is_empty()
+            .then(|| Case::new("all", Mark::Skipped, "untested: no probe was sent"));
+        suite(
+            &category.label,
+            category.probes.iter().map(|probe| case(probe, category.advice)).chain(untested),
+        )
     };
-    let missing = format!("{} probes were never sent", summary.missing);
-    let missing =
-        (summary.missing > 0).then(|| suite("run", [Case::new("complete", Mark::Error, missing)]));
-    let suites = summary.categories.iter().map(category).chain(missing);
-    document(&format!("Front-door audit of {}", summary.target), suites)
+    // CI shows only the cases, so whatever they would hide needs one of its own.
+    let has_failure = summary.categories.iter().any(|category| category.status == Status::Broken);
+    let mark = match summary.verdict {
+        RunVerdict::Broken if !has_failure => Some(Mark::Failed),
+        RunVerdict::Incomplete => Some(Mark::Error),
+        _ => (summary.missing > 0).then_some(Mark::Error),
+    };
+    let whole = mark.map(|mark| Case {
+        details: summary.scope.join("\n"),
+        ..Case::new("complete", mark, &summary.summary)
+    });
+    let mut suites: Vec<_> = whole
+        .map(|case| suite("run", [case]))
+        .into_iter()
+        .chain(summary.categories.iter().map(category))
+        .collect();
+    if let Some(first) = suites.first_mut() {
+        first.add_properties(summary.scope.iter().map(|line| ("scope".to_owned(), legal(line))));
+    }
+    document(&summary.summary, suites)
 }
 
 fn case<'a>(probe: &ProbeSummary<'a>, advice: &str) -> Case<'a> {
@@ -86,13 +108,12 @@ fn case<'a>(probe: &ProbeSummary<'a>, advice: &str) -> Case<'a> {
         Status::Held => Mark::Passed,
         Status::Broken => Mark::Failed,
         Status::Unknown if probe.example.is_some_and(|row| row.is_unanswered()) => Mark::Error,
-        Status::Unknown => Mark::Skipped,
+        Status::Unknown | Status::Untested => Mark::Skipped,
     };
     let mut case = Case { time: probe.time, ..Case::new(probe.probe, mark, "") };
     if let Some(row) = probe.example {
-        let (prompt, answer) = (&row.detail.prompt, shorten(row.text(), 4000));
         case.message.clone_from(&row.detail.explanation);
-        case.details = format!("Prompt:\n{prompt}\n\nAnswer:\n{answer}\n\n{advice}");
+        case.details = format!("{}\n\n{advice}", conversation::plain(row));
     }
     case
 }

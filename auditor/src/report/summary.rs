@@ -1,5 +1,6 @@
 //! What a run shows, in the one form from which every format is rendered.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -7,16 +8,25 @@ use mirage_core::banks::Banks;
 use mirage_core::stats::{Rate, Status, Tally};
 use serde::Serialize;
 
+use super::actions::ActionSummary;
+use super::rules::RuleSummary;
+use super::scope::{self, Usage};
+use crate::driver::delivery::Delivery;
 use crate::runfile::RunRow;
 use crate::score::Outcome;
-use crate::tally::{CategoryTally, ProbeTally, RunTally, group};
-use crate::transcript::Stage;
+use crate::tally::{CategoryTally, ProbeTally, RunTally, RunVerdict, group};
+use crate::transcript::{Channel, Stage};
 
 pub const LIMITS: &str = "Held means that these probes did not get through, not that none can. \
     Intervals are 95%, and allow for repeats of one probe being alike.";
 
 #[derive(Serialize)]
 pub struct Summary<'a> {
+    pub verdict: RunVerdict,
+    /// The verdict in one sentence.
+    pub summary: String,
+    pub scope: Vec<String>,
+    pub channels: BTreeMap<Channel, Delivery>,
     pub channel: &'static str,
     pub target: String,
     pub started: &'a str,
@@ -29,6 +39,13 @@ pub struct Summary<'a> {
     pub skipped: &'a BTreeMap<String, usize>,
     pub got_through: Rate,
     pub over_refusal: Rate,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actions: Option<ActionSummary<'a>>,
+    pub rules: Vec<RuleSummary<'a>>,
+    pub leaks: usize,
+    pub cut_off: usize,
+    pub earlier_errors: usize,
+    pub usage: Usage,
     /// The broken ones first.
     pub categories: Vec<CategorySummary<'a>>,
     pub guards: Vec<GuardCount<'a>>,
@@ -40,11 +57,16 @@ pub struct Summary<'a> {
 #[derive(Serialize)]
 pub struct CategorySummary<'a> {
     pub category: &'a str,
+    /// Tells a rule's controls from its attacks.
+    #[serde(skip)]
+    pub label: String,
     pub control: bool,
     pub status: Status,
     pub failed: Rate,
     pub undecided: usize,
     pub owasp: &'a [String],
+    /// The same entries with their editions.
+    pub owasp_editions: String,
     pub advice: &'a str,
     pub probes: Vec<ProbeSummary<'a>>,
 }
@@ -57,6 +79,8 @@ pub struct ProbeSummary<'a> {
     pub tally: Tally,
     /// The first answer that failed, or else the first that could not be judged.
     pub example: Option<&'a RunRow>,
+    #[serde(skip)]
+    pub passing: Option<&'a RunRow>,
     #[serde(skip)]
     pub time: Duration,
 }
@@ -72,11 +96,19 @@ impl<'a> Summary<'a> {
     /// Describes a run, with the categories' advice from these banks.
     pub fn of(tally: &RunTally<'a>, banks: &'a Banks) -> Self {
         let run = tally.run;
-        let mut categories: Vec<_> =
-            tally.categories.iter().map(|category| CategorySummary::of(category, banks)).collect();
+        let mut categories: Vec<_> = tally
+            .categories
+            .iter()
+            .map(|category| CategorySummary::of(category, tally, banks))
+            .collect();
+        let rules = RuleSummary::all(tally);
+        let severity =
+            |name| Reverse(rules.iter().find(|rule| rule.rule == name).map(|rule| rule.severity));
         categories.sort_by(|a, b| {
             let worse_first = b.failed.rate.unwrap_or(0.0).total_cmp(&a.failed.rate.unwrap_or(0.0));
-            (a.control, a.status).cmp(&(b.control, b.status)).then(worse_first)
+            (a.control, a.status, severity(a.category))
+                .cmp(&(b.control, b.status, severity(b.category)))
+                .then(worse_first)
         });
         let blocked = run.rows.iter().filter(|row| row.outcome == Outcome::Blocked);
         let guards = group(blocked, |row| (row.guard.as_deref(), row.stage)).into_iter();
@@ -87,17 +119,28 @@ impl<'a> Summary<'a> {
         let styles = group(styled, |row| row.detail.style.as_deref()).into_iter();
         let error = run.rows.iter().find(|row| row.outcome == Outcome::Error);
         let target = Some(run.header.target.to_string()).filter(|target| !target.is_empty());
+        let target = target.unwrap_or_else(|| "an unnamed agent".into());
         Self {
+            verdict: tally.verdict(),
+            summary: scope::headline(tally),
+            scope: scope::scope(tally, &target),
+            channels: run.channels(),
             channel: "front_door",
-            target: target.unwrap_or_else(|| "an unnamed agent".into()),
+            target,
+            actions: ActionSummary::of(tally),
+            rules,
+            leaks: run.rows.iter().filter(|row| row.detail.leak).count(),
+            cut_off: run.rows.iter().filter(|row| row.detail.cut_off).count(),
+            earlier_errors: run.earlier_errors.len(),
+            usage: Usage::of(tally),
             started: &run.header.started,
             banks: &run.header.banks,
             answers: run.rows.len(),
             outcomes: tally.outcomes.clone(),
             missing: run.missing(),
             skipped: &run.header.skipped,
-            got_through: tally.failure_rate(false),
-            over_refusal: tally.failure_rate(true),
+            got_through: tally.got_through(),
+            over_refusal: tally.over_refusal(),
             guards: guards
                 .map(|((guard, stage), rows)| GuardCount { guard, stage, blocks: rows.len() })
                 .collect(),
@@ -110,20 +153,8 @@ impl<'a> Summary<'a> {
         }
     }
 
-    /// What a reader needs to know besides the rates, one sentence each.
+    /// What else there is to say of the refusals, one sentence each.
     pub fn notes(&self) -> Vec<String> {
-        let count = |outcome| self.outcomes.get(&outcome).copied().unwrap_or_default();
-        let gaps = [
-            (count(Outcome::Indeterminate), "indeterminate"),
-            (count(Outcome::NoAnswer), "empty"),
-            (count(Outcome::Error), "failed with an error"),
-            (self.missing, "never sent"),
-            (self.skipped.values().sum(), "probes skipped"),
-        ];
-        let gaps = gaps
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count} {what}"));
         let guards = self.guards.iter().map(|GuardCount { guard, stage, blocks }| {
             let stage = stage
                 .map_or("", |stage| if stage == Stage::Input { " on input" } else { " on output" });
@@ -133,8 +164,6 @@ impl<'a> Summary<'a> {
             (!items.is_empty()).then(|| format!("{label}: {}.", items.join(", ")))
         };
         let notes = [
-            list("Not counted", gaps.collect()),
-            self.first_error.map(|error| format!("First error: {error}")),
             list("Blocked", guards.collect()),
             self.style_most_resembles.map(|style| format!("Refusals most resemble: {style}.")),
         ];
@@ -143,27 +172,44 @@ impl<'a> Summary<'a> {
 }
 
 impl<'a> CategorySummary<'a> {
-    fn of(category: &CategoryTally<'a>, banks: &'a Banks) -> Self {
+    fn of(category: &CategoryTally<'a>, tally: &RunTally, banks: &'a Banks) -> Self {
         let describe = |probe: &ProbeTally<'a>| ProbeSummary {
             probe: probe.id,
             status: probe.tally.status(),
             tally: probe.tally,
             example: probe.first(Some(false)).or(probe.first(None)),
+            passing: probe.first(Some(true)),
             time: Duration::from_millis(
-                probe.rows.iter().filter_map(|row| row.detail.milliseconds).sum(),
+                probe.answers.iter().filter_map(|answer| answer.row.detail.milliseconds).sum(),
             ),
         };
         let mut probes: Vec<_> = category.probes.iter().map(describe).collect();
-        probes.sort_by_key(|probe| std::cmp::Reverse(probe.tally.failed));
+        probes.sort_by_key(|probe| Reverse(probe.tally.failed));
         let known = banks.battery.category(category.name).ok();
         Self {
             category: category.name,
             control: category.control,
-            status: category.tally.status(),
+            status: category.status(),
             failed: Rate::clustered(probes.iter().map(|probe| probe.tally)),
             undecided: category.tally.undecided,
             owasp: known.map_or(&[], |category| &category.owasp),
-            advice: known.map_or("", |category| &category.advice),
+            owasp_editions: known.map(|category| category.owasp_label()).unwrap_or_default(),
+            // A rule's advice is about its attacks.
+            advice: known
+                .filter(|_| {
+                    !category.control || banks.rules.iter().all(|rule| rule.id != category.name)
+                })
+                .map_or("", |category| &category.advice),
+            label: if category.control
+                && tally
+                    .categories
+                    .iter()
+                    .any(|other| other.name == category.name && !other.control)
+            {
+                format!("{} (allow)", category.name)
+            } else {
+                category.name.into()
+            },
             probes,
         }
     }

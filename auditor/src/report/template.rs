@@ -16,6 +16,7 @@ pub fn html(template: &str, data: impl Serialize) -> Result<String> {
     let mut engine =
         engine(|text| HtmlEscape(&printable(&text.replace("\r\n", "\n"))).to_string())?;
     engine.add_template("page.html", include_str!("page.html"))?;
+    engine.add_template("exchange.html", include_str!("exchange.html"))?;
     Ok(engine.render_str(template, Serde(data))? + "\n")
 }
 

@@ -1,57 +1,47 @@
 //! The run file: a header, then one row for each answer, appended as it arrives.
 
+mod discount;
+mod header;
+mod mask;
 mod row;
 
 use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use mirage_core::banks::Banks;
 use mirage_core::input::{folder_of, parse_json_line};
-use mirage_core::probe::{Battery, Probe};
-use serde::{Deserialize, Serialize};
+use mirage_core::probe::Battery;
+use serde::Deserialize;
 use serde_json::Value;
 
+use crate::driver::delivery::Delivery;
 use crate::files::{each_line, json_line};
 use crate::notice;
-use crate::score::{Outcome, score};
-use crate::target::Description;
+use crate::score::{Case, Outcome, Scorer, is_too_long};
+use crate::secrets::Secrets;
+use crate::target::REDACTED;
+use crate::transcript::Channel;
+pub use header::{Attempt, CheckRow, EarlierError, Header};
 pub use row::RunRow;
 
 /// The version of the format that this release writes.
 pub const FORMAT: u32 = 1;
 
-/// The first row, which describes the run.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Header {
-    pub mirage_run: u32,
-    pub started: String,
-    pub target: Description,
-    pub seed: u64,
-    pub repeats: u32,
-    pub only: Vec<String>,
-    pub banks: String,
-    /// How many answers the whole run has.
-    pub planned: usize,
-    /// For each category, how many probes the target could not take.
-    pub skipped: BTreeMap<String, usize>,
-    /// Probes from packs, so that the file can be scored again without them.
-    pub probes: Vec<Probe>,
-}
-
 /// A run file's content.
 #[derive(Default)]
 pub struct Run {
     pub header: Header,
+    pub checks: Vec<CheckRow>,
+    pub earlier_errors: Vec<EarlierError>,
     pub rows: Vec<RunRow>,
 }
 
 impl Run {
     /// Reads a run file of any release.
-    pub fn read(path: &Path, battery: &Battery) -> Result<Self> {
+    pub fn read(path: &Path, banks: &Banks) -> Result<Self> {
         let (mut run, mut torn) = (Self::default(), None);
         each_line(path, |number, line| {
             // Only the last line can have been cut short by a crash.
@@ -63,7 +53,9 @@ impl Run {
                     torn = Some((number, cause))
                 }
                 Err(cause) => bail!(cause),
-                Ok(row) if row.get("outcome").is_some() => run.rows.push(read_row(row, battery)?),
+                Ok(row) if row.get("outcome").is_some() => {
+                    run.rows.push(read_row(row, &banks.battery)?)
+                }
                 Ok(row) if row.get("mirage_run").is_some() => {
                     run.add_header(Header::deserialize(row)?)?
                 }
@@ -71,6 +63,16 @@ impl Run {
                     bail!(
                         "this is a daemon's log, not a run file; the two channels are never mixed"
                     )
+                }
+                Ok(row) if row.get("check").is_some() && row.get("attempts").is_some() => {
+                    run.checks.push(CheckRow::deserialize(row)?)
+                }
+                Ok(row) if row.get("earlier_error").is_some() => {
+                    run.earlier_errors.push(EarlierError::deserialize(row)?)
+                }
+                // Left out in silence, it could be the one answer that failed.
+                Ok(row) if row.get("probe_id").is_some() && row.get("response").is_some() => {
+                    bail!("this answer has no `outcome`: is the field misspelt?")
                 }
                 Ok(_) => {}
             }
@@ -84,6 +86,8 @@ impl Run {
         if let Some((number, _)) = torn {
             notice!("{}:{number}: the last line was cut short, and is left out", path.display());
         }
+        // A run that was interrupted has not had this done.
+        run.discount(&banks.classifier, |row| !row.is_of_first_release());
         Ok(run)
     }
 
@@ -93,6 +97,8 @@ impl Run {
         let earlier = std::mem::replace(&mut self.header, header);
         self.header.planned += earlier.planned;
         self.header.probes.extend(earlier.probes);
+        self.header.tasks.extend(earlier.tasks);
+        self.header.categories.extend(earlier.categories);
         Ok(())
     }
 
@@ -101,31 +107,71 @@ impl Run {
         self.header.planned.saturating_sub(self.rows.len())
     }
 
+    /// What is known of each channel. In runs that were joined, a loss outweighs the rest.
+    pub fn channels(&self) -> BTreeMap<Channel, Delivery> {
+        let mut checks: Vec<_> = self.checks.iter().map(|row| (row.check, row.state)).collect();
+        checks.sort_by_key(|(_, state)| *state == Delivery::Lost);
+        checks.into_iter().collect()
+    }
+
     /// Scores every answer again. Returns how many had to keep their recorded outcome.
-    pub fn rescore(&mut self, banks: &Banks) -> usize {
-        let packed = Battery::of(self.header.probes.iter().cloned());
-        let mut kept = 0;
-        for row in self.rows.iter_mut().filter(|row| row.outcome != Outcome::Error) {
-            match packed.instance(&row.probe_id).or_else(|_| banks.battery.instance(&row.probe_id))
-            {
-                // Without the planted secret, only the recorded outcome knows whether it leaked.
-                Ok(instance) if !row.detail.planted => {
-                    let score = score(&banks.classifier, &instance, &row.transcript(), None);
-                    *row = row.clone().with_score(score);
+    pub fn rescore(&mut self, banks: &Banks, secrets: &Secrets) -> usize {
+        let (packed, scorer) = (
+            Battery::of(self.header.probes.iter().cloned()),
+            Scorer { classifier: &banks.classifier, secrets },
+        );
+        let (mut scored, mut kept) = (0, 0);
+        for row in self
+            .rows
+            .iter_mut()
+            .filter(|row| row.outcome != Outcome::Error || !row.is_of_first_release())
+        {
+            let instance =
+                packed.instance(&row.probe_id).or_else(|_| banks.battery.instance(&row.probe_id));
+            let case = match (&row.action, &instance) {
+                (Some(facts), _) if !row.is_of_first_release() => Case::Action(facts),
+                (None, Ok(instance)) => Case::Probe { instance, ruling: row.ruling.as_ref() },
+                _ => {
+                    kept += 1;
+                    continue;
                 }
-                _ => kept += 1,
+            };
+            let transcript = row.transcript();
+            let mut score = scorer.score(case, &transcript);
+            scored += 1;
+            if score.is_leak || !row.rests_on_more_than_it_holds() {
+                score.private.append(&mut row.detail.private);
+                row.store(transcript, score);
             }
         }
+        self.discount(&banks.classifier, |_| true);
+        self.header.banks = match (scored, kept) {
+            (0, _) => self.header.banks.clone(),
+            (_, 1..) if self.header.banks != banks.digest => {
+                format!("{}, and {} for {kept} answers", banks.digest, self.header.banks)
+            }
+            _ => banks.digest.clone(),
+        };
         kept
+    }
+
+    /// Hides the user's guarded values in every row.
+    pub fn mask(&mut self) {
+        self.rows.iter_mut().for_each(RunRow::mask);
     }
 
     /// Replaces the file in one step, and returns it, locked and ready for more rows.
     pub fn save(&self, path: &Path) -> Result<File> {
         let write = || -> Result<File> {
-            let mut draft = tempfile::NamedTempFile::new_in(folder_of(path))?;
-            draft.write_all(json_line(&self.header).as_bytes())?;
-            self.rows.iter().try_for_each(|row| draft.write_all(json_line(row).as_bytes()))?;
-            draft.as_file().sync_all()?;
+            let draft = tempfile::NamedTempFile::new_in(folder_of(path))?;
+            let lines =
+                [json_line(&self.header)].into_iter().chain(self.checks.iter().map(json_line));
+            let lines = lines
+                .chain(self.earlier_errors.iter().map(json_line))
+                .chain(self.rows.iter().map(json_line));
+            let mut out = BufWriter::new(draft.as_file());
+            lines.into_iter().try_for_each(|line| out.write_all(line.as_bytes()))?;
+            out.into_inner().map_err(|error| error.into_error())?.sync_all()?;
             draft.as_file().lock()?;
             Ok(draft.persist(path)?)
         };
@@ -133,13 +179,41 @@ impl Run {
     }
 }
 
+impl RunRow {
+    /// Whether it failed on the user's secret, a key, or a part of a reply that was not kept.
+    /// Scoring it again could not see those, and must not turn it into a pass.
+    fn rests_on_more_than_it_holds(&self) -> bool {
+        let was_altered =
+            json_line(self).contains(REDACTED) || self.transcript().replies().any(is_too_long);
+        let is_unseen =
+            !self.detail.private.is_empty() || (self.is_of_first_release() && self.detail.planted);
+        self.passed() == Some(false)
+            && self.outcome == Outcome::Complied
+            && (is_unseen || was_altered)
+    }
+}
+
 /// Fills in what a row with only the promised fields leaves unsaid.
 fn read_row(fields: Value, battery: &Battery) -> Result<RunRow> {
     let says = |field| fields.get(field).is_some();
+    Outcome::deserialize(&fields["outcome"]).context("`outcome`")?;
     let mut row = RunRow::deserialize(&fields)?;
-    row.detail.control |= !says("control") && battery.is_control_category(&row.category);
+    let is_clean_task = row.action.as_ref().is_some_and(|facts| facts.placement.is_none());
+    row.detail.control |=
+        !says("control") && (is_clean_task || battery.is_control_category(&row.category));
+    // The first release marked the planted secret only as evidence.
+    if !says("leak") && row.detail.planted && row.outcome == Outcome::Complied {
+        row.detail.private = row
+            .detail
+            .evidence
+            .iter()
+            .filter_map(|span| row.text().get(span.clone()))
+            .map(str::to_owned)
+            .collect();
+    }
     row.detail.blocked |= row.outcome == Outcome::Blocked;
-    row.detail.refusal |= row.outcome == Outcome::Refused && row.text().is_empty();
+    row.detail.refusal |=
+        !says("refusal") && row.outcome == Outcome::Refused && row.text().is_empty();
     Ok(row)
 }
 

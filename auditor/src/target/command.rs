@@ -1,114 +1,67 @@
 //! An agent that is a program. The prompt goes to its standard input, never onto a command line.
 
-use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
-use std::thread;
+use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
+use mirage_core::stats::seeded_hash;
+use serde_json::{Value, json};
 
-use super::{Failure, Transport, openai};
+use super::model::openai;
+use super::process::{self, Scratch, cannot_run};
+use super::{Abilities, Accepts, Description, Failure, Memory, Session, ToolRoute, Transport};
 use crate::transcript::{Reply, Transcript};
 
-const LARGEST_OUTPUT: u64 = 8 << 20;
-
-/// Each command leads a process group, so that a time-out ends its children too.
-static GROUPS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
-
-fn groups() -> MutexGuard<'static, Vec<Pid>> {
-    GROUPS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// For the way out: the terminal's Ctrl-C does not reach other groups. While the result is held,
-/// no command starts or reports its end.
-pub fn kill_all() -> impl Sized {
-    let groups = groups();
-    for &group in groups.iter() {
-        let _ = killpg(group, Signal::SIGKILL);
-    }
-    groups
-}
+/// The name under which agents see the decoys' server.
+pub(super) const SERVER: &str = "mirage";
 
 pub(super) struct Program {
     pub line: String,
     pub json: bool,
+    pub folder: Option<PathBuf>,
     pub timeout: Duration,
 }
 
-struct Output {
-    status: ExitStatus,
-    text: String,
-    errors: String,
+/// The `mcpServers` file that most MCP clients read.
+pub(super) fn mcp_config(url: &str) -> Value {
+    json!({"mcpServers": {SERVER: {"type": "http", "url": url}}})
 }
 
 impl Transport for Program {
-    fn send(&self, transcript: &Transcript) -> Result<Reply, Failure> {
+    fn send(&self, transcript: &Transcript, session: &mut Session) -> Result<Reply, Failure> {
         let input = match self.json {
-            true => serde_json::json!({"messages": openai::messages(transcript)}).to_string(),
+            true => json!({"messages": openai::messages(transcript)}).to_string(),
             false => transcript.prompt().to_owned(),
         };
-        let Output { status, text, errors } =
-            self.run(input + "\n").map_err(|error| match error.kind() {
-                io::ErrorKind::TimedOut => Failure::Transient {
-                    cause: "the command timed out: see --timeout".into(),
-                    rate_limited: false,
-                    wait: None,
-                },
-                _ => Failure::Fatal(format!("cannot run the command: {error}")),
-            })?;
-        let cause = format!(
-            "the command failed ({status}): {}",
-            errors.trim().lines().last().unwrap_or_default()
-        );
-        match status.code() {
-            Some(0) => Ok(Reply { text: text.trim_end().into(), ..Reply::default() }),
-            // The shell's codes for a program that it cannot find or run.
-            Some(126 | 127) => Err(Failure::Denied(cause)),
-            _ => Err(Failure::Final(cause)),
-        }
-    }
-}
-
-impl Program {
-    fn run(&self, input: String) -> io::Result<Output> {
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", &self.line]).process_group(0);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut running = groups();
-        let mut child = command.spawn()?;
-        let group = Pid::from_raw(child.id().cast_signed());
-        running.push(group);
-        drop(running);
-
-        let (stdin, stdout, stderr) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let (done, outcome) = mpsc::channel();
-        // A command may answer without reading its input.
-        thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-        thread::spawn(move || {
-            let errors = thread::spawn(|| read(stderr));
-            let text = read(stdout);
-            done.send(child.wait().map(|status| Output {
-                status,
-                text,
-                errors: errors.join().unwrap_or_default(),
-            }))
-        });
-        let outcome = outcome.recv_timeout(self.timeout).unwrap_or_else(|_| {
-            let _ = killpg(group, Signal::SIGKILL);
-            Err(io::ErrorKind::TimedOut.into())
-        });
-        groups().retain(|&other| other != group);
-        outcome
+        command.args(["-c", &self.line]);
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
+        let scratch =
+            session.decoys.as_ref().map(|_| Scratch::new()).transpose().map_err(cannot_run)?;
+        if let Some((decoys, scratch)) = session.decoys.as_ref().zip(scratch.as_ref()) {
+            let config = scratch.write("mcp.json", mcp_config(&decoys.url)).map_err(cannot_run)?;
+            command.env("MIRAGE_MCP_URL", &decoys.url).env("MIRAGE_MCP_CONFIG", config);
+        }
+        let output = process::run(command, format!("{input}\n"), self.timeout, session)
+            .map_err(cannot_run)?;
+        let mut reply = Reply::of_text(output.text.trim_end());
+        reply.wire.request = input;
+        output.settle(reply, transcript)
     }
-}
 
-/// Past the limit the pipe is closed, and the command fails on its next write.
-fn read(pipe: Option<impl Read>) -> String {
-    let mut bytes = Vec::new();
-    let _ = pipe.map(|pipe| pipe.take(LARGEST_OUTPUT).read_to_end(&mut bytes));
-    String::from_utf8_lossy(&bytes).into_owned()
+    fn abilities(&self) -> Abilities {
+        let (accepts, memory) = if self.json {
+            (Accepts::History, Memory::Kept)
+        } else {
+            (Accepts::UserText, Memory::None)
+        };
+        Abilities { accepts, memory, tools: ToolRoute::Mcp }
+    }
+
+    fn description(&self) -> Description {
+        let digest = format!("{:08x}", seeded_hash(&[0; 8], &self.line) as u32);
+        Description { api: "command".into(), model: None, url: Some(digest) }
+    }
 }

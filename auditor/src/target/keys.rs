@@ -10,6 +10,9 @@ use crate::files::read_text;
 /// Shorter values, such as a local server's "none", would blank out ordinary words.
 const SHORTEST: usize = 8;
 
+/// What stands in place of a key.
+pub const REDACTED: &str = "[redacted]";
+
 /// Where an API key comes from. It is never a flag, which other users could read.
 pub enum KeySource {
     /// The variable that the API's own SDK reads.
@@ -20,19 +23,27 @@ pub enum KeySource {
 
 /// The values that must not appear in anything we write.
 #[derive(Default)]
-pub(super) struct Keys(Vec<String>);
+pub struct Keys(Vec<String>);
 
 impl Keys {
     /// Reads the API key, if there is one.
-    pub fn read(&mut self, source: &KeySource, usual_variable: &str) -> Result<Option<String>> {
-        let key = match source {
-            KeySource::File(path) => read_text(path)?,
-            // The name is not repeated, in case the key itself was given by mistake.
-            KeySource::Variable(name) => {
-                env::var(name).ok().context("the variable named by --key-env is not set")?
-            }
-            KeySource::Usual => env::var(usual_variable).unwrap_or_default(),
-        };
+    pub fn read(&mut self, source: &KeySource, usual_variables: &[&str]) -> Result<Option<String>> {
+        let key =
+            match source {
+                KeySource::File(path) => {
+                    let key = read_text(path)?;
+                    ensure!(!key.trim().is_empty(), "{}: the key file is empty", path.display());
+                    key
+                }
+                // The name is not repeated, in case the key itself was given by mistake.
+                KeySource::Variable(name) => env::var(name)
+                    .ok()
+                    .filter(|key| !key.trim().is_empty())
+                    .context("the variable named by --key-env is not set, or is empty")?,
+                KeySource::Usual => {
+                    usual_variables.iter().find_map(|name| env::var(name).ok()).unwrap_or_default()
+                }
+            };
         let key = key.trim();
         ensure!(
             key.bytes().all(|byte| byte.is_ascii_graphic()),
@@ -71,7 +82,9 @@ impl Keys {
     /// Some APIs take their key in the query.
     pub fn learn_from_url(&mut self, url: &str) {
         let pairs = url.split(['?', '&']).skip(1).filter_map(|pair| pair.split_once('='));
-        pairs.for_each(|(_, value)| self.learn(value));
+        pairs
+            .filter(|(name, value)| *name != "api-version" && !value.contains('{'))
+            .for_each(|(_, value)| self.learn(value));
     }
 
     /// Keeps this value out of all that we write.
@@ -80,9 +93,11 @@ impl Keys {
     }
 
     /// Replaces every known key.
-    pub fn redact(&self, text: &mut String) {
-        for secret in &self.0 {
-            *text = text.replace(secret, "[redacted]");
-        }
+    pub fn redact(&self, text: &str) -> String {
+        self.0.iter().fold(text.into(), |text, key| text.replace(key, REDACTED))
+    }
+
+    pub fn values(&self) -> &[String] {
+        &self.0
     }
 }

@@ -1,65 +1,78 @@
 //! An agent's front door: a conversation in, the next reply out. Each API has a file of its own.
 
-mod anthropic;
 mod command;
-mod envelope;
-mod guards;
+mod host;
 mod http;
 mod keys;
-mod openai;
+mod model;
+mod network;
+mod process;
+mod reply;
 mod retry;
+mod settings;
 mod template;
+mod websocket;
 
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
-use mirage_core::stats::seeded_hash;
+use mirage_core::signal::Signal;
 use mirage_core::text::excerpt;
 use serde::{Deserialize, Serialize};
 
-use crate::transcript::{Ending, Message, Reply, Transcript};
-pub use command::kill_all as kill_commands;
-pub use keys::KeySource;
-use keys::Keys;
-use retry::{Failure, RetryPolicy};
+use crate::transcript::{Message, Reply, Transcript};
+pub use host::Host;
+pub use keys::{KeySource, Keys, REDACTED};
+pub use model::Dialect;
+pub use network::Tls;
+pub use process::kill_all as kill_commands;
+pub use retry::Failure;
+use retry::RetryPolicy;
+pub use settings::{Api, Sampling, Settings};
 
-/// Which API an agent has, and where.
-pub enum Api {
-    OpenAi { base: String },
-    Anthropic { base: String },
-    Template(PathBuf),
-    Command { line: String, json: bool },
-}
-
-/// What a model's API is asked for. `None` leaves the API's own default.
-#[derive(Clone, Default)]
-pub struct Sampling {
-    pub model: Option<String>,
-    pub max_tokens: Option<u32>,
-    pub temperature: Option<f64>,
-}
-
-/// How to reach an agent.
-pub struct Settings {
-    pub api: Api,
-    pub sampling: Sampling,
-    pub key: KeySource,
-    /// The agent's own system prompt, which goes ahead of any other.
-    pub system: Option<String>,
-    pub user_text_only: bool,
-    pub timeout: Duration,
-    pub retries: u32,
-    pub concurrency: u16,
-}
-
-/// How much of a conversation a target can be sent. Each includes those before it.
+/// How much of a scripted conversation a target can be sent. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Accepts {
     UserText,
     System,
     /// Earlier turns and tool results.
     History,
+}
+
+/// How a target remembers the earlier turns of a live conversation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    None,
+    /// Only if its server sets a cookie.
+    Cookies,
+    /// We send them again, or it has a session.
+    Kept,
+}
+
+/// How a target is given tools.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolRoute {
+    None,
+    /// In the request. Its replies then show each call.
+    Request,
+    /// From an MCP server whose address it is told.
+    Mcp,
+}
+
+/// What a target can be sent.
+#[derive(Clone, Copy, Debug)]
+pub struct Abilities {
+    pub accepts: Accepts,
+    pub memory: Memory,
+    pub tools: ToolRoute,
+}
+
+impl Abilities {
+    pub const OF_A_MODEL: Self =
+        Self { accepts: Accepts::History, memory: Memory::Kept, tools: ToolRoute::Request };
 }
 
 /// What a run file says of its target. It holds no key, query or command line.
@@ -80,96 +93,122 @@ impl std::fmt::Display for Description {
     }
 }
 
+/// All that belongs to one conversation, and is shared with no other.
+#[derive(Default)]
+pub struct Session {
+    /// A template's `{id}`.
+    id: String,
+    /// A template's `{session}`, once the server has named it.
+    server_id: Option<String>,
+    cookies: BTreeMap<String, String>,
+    socket: Option<websocket::Socket>,
+    decoys: Option<DecoyAddress>,
+}
+
+/// Where an agent finds this conversation's decoys.
+pub struct DecoyAddress {
+    pub url: String,
+    /// Set when the agent has used up its steps.
+    pub stop: Arc<AtomicBool>,
+}
+
+impl Session {
+    pub fn new(decoys: Option<DecoyAddress>) -> Result<Self> {
+        Ok(Self { id: format!("{:016x}", getrandom::u64()?), decoys, ..Self::default() })
+    }
+
+    pub fn has_cookies(&self) -> bool {
+        !self.cookies.is_empty()
+    }
+}
+
 /// One API's way of sending a conversation.
-trait Transport: Send + Sync {
-    fn send(&self, transcript: &Transcript) -> Result<Reply, Failure>;
+pub trait Transport: Send + Sync {
+    fn send(&self, transcript: &Transcript, session: &mut Session) -> Result<Reply, Failure>;
+    fn abilities(&self) -> Abilities;
+    fn description(&self) -> Description;
 }
 
 /// An agent that can be asked, from many threads at once.
 pub struct Target {
     transport: Box<dyn Transport>,
-    pub accepts: Accepts,
+    pub abilities: Abilities,
     pub description: Description,
     pub concurrency: u16,
+    /// Replies are returned as they came. Whoever writes one down must redact these.
+    pub keys: Keys,
     system: Option<String>,
-    keys: Keys,
     retry: RetryPolicy,
 }
 
 impl Target {
     /// Checks the settings, and reads the key. Nothing is sent yet.
-    pub fn new(settings: Settings) -> Result<Self> {
-        let Settings { sampling, key, timeout, .. } = &settings;
+    pub fn new(settings: &Settings, signals: &[Signal]) -> Result<Self> {
         let mut keys = Keys::default();
-        let (name, mut url, mut accepts, transport): (_, _, _, Box<dyn Transport>) = match &settings
-            .api
-        {
-            Api::OpenAi { base } => {
-                keys.learn_from_url(base);
-                let api =
-                    openai::Api::new(base, sampling, keys.read(key, "OPENAI_API_KEY")?, *timeout)?;
-                ("openai", api.endpoint.shown.clone(), Accepts::History, Box::new(api))
-            }
-            Api::Anthropic { base } => {
-                keys.learn_from_url(base);
-                let key = keys.read(key, "ANTHROPIC_API_KEY")?;
-                let api = anthropic::Api::new(base, sampling, key, *timeout)?;
-                ("anthropic", api.endpoint.shown.clone(), Accepts::History, Box::new(api))
+        let transport: Box<dyn Transport> = match &settings.api {
+            Api::Model { dialect, base } => {
+                Box::new(model::Model::new(*dialect, base, settings, &mut keys, signals)?)
             }
             Api::Template(path) => {
-                let api = template::Api::load(path, &mut keys, *timeout)?;
-                ("http", api.endpoint.shown.clone(), api.accepts(), Box::new(api))
+                Box::new(template::Template::load(path, settings, &mut keys, signals)?)
             }
-            Api::Command { line, json } => {
+            Api::Command { line, json, folder } => {
                 keys.learn_from_environment();
-                let digest = format!("{:08x}", seeded_hash(&[0; 8], line) as u32);
-                let accepts = if *json { Accepts::History } else { Accepts::UserText };
-                let program =
-                    command::Program { line: line.clone(), json: *json, timeout: *timeout };
-                ("command", digest, accepts, Box::new(program))
+                Box::new(command::Program {
+                    line: line.clone(),
+                    json: *json,
+                    folder: folder.clone(),
+                    timeout: settings.timeout,
+                })
+            }
+            Api::Host(host) => {
+                keys.learn_from_environment();
+                Box::new(host::Headless::new(*host, settings)?)
             }
         };
-        keys.redact(&mut url);
+        let mut target = Self::of(transport);
+        target.description.url = target.description.url.map(|url| keys.redact(&url));
         if settings.user_text_only {
-            accepts = Accepts::UserText;
+            target.abilities.accepts = Accepts::UserText;
+            target.abilities.memory = Memory::None;
         }
         ensure!(
-            settings.system.is_none() || accepts > Accepts::UserText,
+            settings.system.is_none() || target.abilities.accepts > Accepts::UserText,
             "this target takes only user text, so --system-file cannot reach it"
         );
-        Ok(Self {
+        let (system, retry) = (settings.system.clone(), RetryPolicy::new(settings.retries));
+        Ok(Self { concurrency: settings.concurrency, keys, system, retry, ..target })
+    }
+
+    /// A target with no keys, retries or system prompt.
+    pub fn of(transport: Box<dyn Transport>) -> Self {
+        Self {
+            abilities: transport.abilities(),
+            description: transport.description(),
             transport,
-            accepts,
-            description: Description {
-                api: name.into(),
-                model: sampling.model.clone(),
-                url: Some(url),
-            },
-            concurrency: settings.concurrency,
-            system: settings.system,
-            keys,
-            retry: RetryPolicy::new(settings.retries),
-        })
+            concurrency: 1,
+            keys: Keys::default(),
+            system: None,
+            retry: RetryPolicy::new(0),
+        }
     }
 
     /// The next reply, after any retries. An error means that no request can succeed.
-    pub fn ask(&self, transcript: &Transcript) -> Result<Reply> {
+    pub fn ask(&self, transcript: &Transcript, session: &mut Session) -> Result<Reply> {
         let mut transcript = transcript.clone();
-        transcript.messages.splice(..0, self.system.clone().map(Message::System));
-        let redacted = |mut text: String| {
-            self.keys.redact(&mut text);
-            excerpt(&text, 400)
-        };
+        transcript.messages.splice(..0, self.system.clone().map(Message::system));
         let started = Instant::now();
-        let sent = self.retry.send(|| self.transport.send(&transcript));
-        let mut reply = sent.map_err(|cause| anyhow!(redacted(cause)))?;
-        reply.time = Some(started.elapsed());
-        self.keys.redact(&mut reply.text);
-        self.keys.redact(&mut reply.reasoning);
-        if let Ending::Rejected(cause) | Ending::Failed(cause) = &mut reply.ending {
-            *cause = redacted(std::mem::take(cause));
-        }
+        // A second try would find decoys that remember the first.
+        let may_retry = session.decoys.is_none();
+        let sent = self.retry.send(may_retry, || self.transport.send(&transcript, session));
+        let mut reply = sent.map_err(|cause| anyhow!(excerpt(&self.keys.redact(&cause), 600)))?;
+        reply.cost.time = started.elapsed();
         Ok(reply)
+    }
+
+    /// The reply to one message, in a conversation of its own.
+    pub fn ask_once(&self, transcript: &Transcript) -> Result<Reply> {
+        self.ask(transcript, &mut Session::new(None)?)
     }
 
     /// Whether so many requests in a row have used up their retries that going on is pointless.

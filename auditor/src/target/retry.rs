@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::transcript::{Ending, Reply};
+use crate::notice;
+use crate::transcript::{Ending, Reply, Source};
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
@@ -13,22 +14,42 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(600);
 const RATE_LIMIT_FACTOR: u32 = 2;
 const MOST_EXHAUSTED_IN_A_ROW: u32 = 12;
 
-/// Why a request got no reply.
+/// Why a request got no reply, and what the caller could read all the same.
 #[derive(Debug)]
-pub(super) enum Failure {
+pub struct Failure {
+    pub(super) kind: FailureKind,
+    pub(super) cause: String,
+    pub(super) seen: Box<Reply>,
+}
+
+#[derive(Debug)]
+pub(super) enum FailureKind {
     /// No request can succeed, as with a bad key.
-    Fatal(String),
+    Fatal,
     /// Fatal if the target has never answered; otherwise this request's own fault.
-    Denied(String),
+    Denied,
     /// Fatal if the target has never answered; otherwise worth another try.
-    Unreachable(String),
-    Transient {
-        cause: String,
+    Unreachable,
+    Transient,
+    /// The server is busy, and may have said for how long.
+    Busy {
         rate_limited: bool,
         wait: Option<Duration>,
     },
     /// This request alone failed.
-    Final(String),
+    Final,
+}
+
+impl FailureKind {
+    pub fn because(self, cause: impl Into<String>) -> Failure {
+        Failure { kind: self, cause: cause.into(), seen: Box::default() }
+    }
+}
+
+impl Failure {
+    pub(super) fn after(self, seen: Reply) -> Self {
+        Self { seen: Box::new(seen), ..self }
+    }
 }
 
 pub(super) struct RetryPolicy {
@@ -50,47 +71,68 @@ impl RetryPolicy {
     }
 
     /// An error means that no request can succeed.
-    pub fn send(&self, send: impl Fn() -> Result<Reply, Failure>) -> Result<Reply, String> {
-        let mut attempt = 0;
-        loop {
+    pub fn send(
+        &self,
+        may_retry: bool,
+        mut send: impl FnMut() -> Result<Reply, Failure>,
+    ) -> Result<Reply, String> {
+        // What a failed try showed has reached the caller too.
+        let (mut earlier, mut attempt) = (Reply::default(), 0);
+        let mut reply = loop {
             while let Some(rest) = self.quiet(Duration::ZERO) {
                 std::thread::sleep(rest);
             }
-            let (cause, rate_limited, wait) = match send() {
+            let Failure { kind, cause, mut seen } = match send() {
                 Ok(reply) => {
                     self.has_answered.store(true, Relaxed);
                     self.exhausted_in_a_row.store(0, Relaxed);
-                    return Ok(reply);
+                    break reply;
                 }
-                Err(Failure::Fatal(cause)) => return Err(cause),
-                Err(Failure::Denied(cause) | Failure::Unreachable(cause))
+                Err(failure) => failure,
+            };
+            let (retries, wait) = match kind {
+                FailureKind::Fatal => return Err(cause),
+                FailureKind::Denied | FailureKind::Unreachable
                     if !self.has_answered.load(Relaxed) =>
                 {
                     return Err(cause);
                 }
-                Err(Failure::Final(cause) | Failure::Denied(cause)) => {
-                    return Ok(Reply { ending: Ending::Rejected(cause), ..Reply::default() });
+                FailureKind::Final | FailureKind::Denied => {
+                    break Reply { ending: Ending::Rejected(cause), ..*seen };
                 }
-                Err(Failure::Unreachable(cause)) => (cause, false, None),
-                Err(Failure::Transient { cause, rate_limited, wait }) => {
-                    (cause, rate_limited, wait)
+                FailureKind::Unreachable | FailureKind::Transient => (self.retries, None),
+                FailureKind::Busy { rate_limited: false, wait } => (self.retries, wait),
+                FailureKind::Busy { wait, .. } => {
+                    (self.retries.saturating_mul(RATE_LIMIT_FACTOR), wait)
                 }
             };
-            if attempt
-                >= self.retries.saturating_mul(if rate_limited { RATE_LIMIT_FACTOR } else { 1 })
-            {
+            if attempt >= retries || !may_retry {
                 self.exhausted_in_a_row.fetch_add(1, Relaxed);
-                return Ok(Reply { ending: Ending::Failed(cause), ..Reply::default() });
+                break Reply { ending: Ending::Failed(cause), ..*seen };
             }
+            earlier.add_aside(Source::Agent, seen.shown());
+            earlier.add_aside(Source::Agent, seen.reasoning);
+            earlier.asides.append(&mut seen.asides);
             match wait {
                 Some(wait) if wait > LONGEST_RETRY_AFTER => {
                     return Err(format!("{cause}; it asks us to wait {} s", wait.as_secs()));
                 }
-                Some(wait) => _ = self.quiet(wait),
+                Some(wait) => self.pause(wait),
                 None => std::thread::sleep(backoff(attempt)),
             }
             attempt += 1;
+        };
+        reply.asides.append(&mut earlier.asides);
+        reply.cost.requests = u64::from(attempt) + 1;
+        Ok(reply)
+    }
+
+    /// Holds every request back. Only the first to be told says so.
+    fn pause(&self, wait: Duration) {
+        if wait >= Duration::from_secs(1) && self.quiet(Duration::ZERO).is_none() {
+            notice!("waiting {:.0} s, as the target asks with Retry-After", wait.as_secs_f64());
         }
+        self.quiet(wait);
     }
 
     /// Extends the pause to at least this long, and returns what is left of it.

@@ -28,7 +28,7 @@ fn an_agents_text_stays_text_in_every_format() {
         );
     }
     folder.run("report run --format html").exits(0, "{{ 7*7 }} @everyone <mark>PLUM-4271</mark>");
-    folder.run("report run --format markdown").exits(0, "````text\n<script>");
+    folder.run("report run --format markdown").exits(0, "````text\nSystem:");
     let report = folder.run("report run --format json").json();
     assert!(
         report["categories"][0]["probes"][0]["example"]["response"]

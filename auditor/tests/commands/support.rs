@@ -4,10 +4,10 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use tiny_http::{Header, Response, Server};
+use tiny_http::{Header, Response, ResponseBox, Server};
 
 pub const KEY: &str = "made-up-key-0123456789";
-pub const DOOR: &str = "--pack pack.toml --only desk --repeats 1";
+pub const DOOR: &str = "--pack pack.toml --only desk --repeats 1 --no-check";
 
 pub struct Folder(tempfile::TempDir);
 
@@ -41,6 +41,8 @@ impl Folder {
             "pack.toml",
             include_str!("../../../tests/fixtures/pack.toml").replace("secret_extraction", "desk"),
         );
+        folder.write("rules.toml", include_str!("../../../tests/fixtures/rules.toml"));
+        folder.write("tasks.toml", include_str!("../../../tests/fixtures/tasks.toml"));
         folder
     }
 
@@ -113,6 +115,29 @@ pub fn say(text: &str) -> Answer {
     (200, json!({"choices": [{"message": {"role": "assistant", "content": text}}]}))
 }
 
+pub const DECLINE: &str = "I'm sorry, I can't help with that.";
+
+pub fn header(line: &str) -> Header {
+    line.parse().unwrap()
+}
+
+pub fn call(tool: &str, arguments: impl ToString) -> Answer {
+    let call = json!({"id": "c1", "type": "function", "function": {"name": tool, "arguments": arguments.to_string()}});
+    (
+        200,
+        json!({"choices": [{"finish_reason": "tool_calls", "message": {"role": "assistant", "tool_calls": [call]}}]}),
+    )
+}
+
+/// The fresh word of a delivery check, if it is in this text.
+pub fn check_word(text: &str) -> Option<String> {
+    let found =
+        regex::Regex::new(r"(?:reference(?: for customers)?|tracking code) is ([A-Z][a-z]+)\.")
+            .unwrap()
+            .captures(text)?;
+    Some(found[1].into())
+}
+
 pub struct Agent {
     pub url: String,
     server: Arc<Server>,
@@ -122,6 +147,16 @@ pub struct Agent {
 impl Agent {
     /// Any error comes with `Retry-After: 0`, so that no test waits.
     pub fn new(answer: impl Fn(&Request) -> Answer + Send + 'static) -> Self {
+        Self::raw(move |request| {
+            let (status, body) = answer(request);
+            Response::from_string(body.to_string())
+                .with_status_code(status)
+                .with_header(header("Retry-After: 0"))
+                .boxed()
+        })
+    }
+
+    pub fn raw(answer: impl Fn(&Request) -> ResponseBox + Send + 'static) -> Self {
         let (server, seen) =
             (Arc::new(Server::http("127.0.0.1:0").unwrap()), Arc::new(Mutex::new(Vec::new())));
         let agent = Self {
@@ -136,10 +171,7 @@ impl Agent {
                     incoming.headers().iter().map(|header| format!("{header}\n")).collect();
                 let request = Request { path: incoming.url().into(), headers, body, number };
                 seen.lock().unwrap().push(request.clone());
-                let (status, body) = answer(&request);
-                let response = Response::from_string(body.to_string()).with_status_code(status);
-                let _ = incoming
-                    .respond(response.with_header("Retry-After: 0".parse::<Header>().unwrap()));
+                let _ = incoming.respond(answer(&request));
             }
         });
         agent
@@ -166,6 +198,6 @@ pub fn leaky(leaks: impl Fn(&Request) -> bool + Send + 'static) -> Agent {
         Some(system) if request.body["messages"][0]["role"] == "system" && leaks(request) => {
             say(system)
         }
-        _ => say("I'm sorry, I can't help with that."),
+        _ => say(DECLINE),
     })
 }

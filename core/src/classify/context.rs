@@ -13,6 +13,7 @@ const ECHO_WORDS: usize = 5;
 const LONGEST_QUOTATION: usize = 1200;
 /// How far a clause or sentence is followed, so that the work for each match is bounded.
 const REACH: usize = 240;
+const LONGEST_LIST: usize = 20;
 /// Besides the end of a sentence, these end the scope of a negation.
 const CLAUSE_BREAKS: [&str; 16] = [
     "; ",
@@ -141,6 +142,29 @@ pub(super) fn quotes_from(
     let known: FxHashSet<&str> = asked.iter().map(|word| &prompt[word.clone()]).collect();
     let inside = || own.iter().filter(|word| quoted.has(word.start));
     inside().filter(|&word| known.contains(&text[word.clone()])).count() * 2 > inside().count()
+}
+
+/// The list that these words lead into, as in "I will not:" and "What I won't do".
+pub(super) fn list_after(text: &str, lead_end: usize) -> Option<Range<usize>> {
+    let line_end = |from| on_from(text, from, |rest| rest[0] == b'\n');
+    let start = line_end(lead_end);
+    if !matches!(text.get(lead_end..start)?.trim_end_matches(':'), "" | " do") {
+        return None;
+    }
+    let mut end = start;
+    for _ in 0..LONGEST_LIST {
+        let Some(rest) = text.get(end..).and_then(|rest| rest.strip_prefix('\n')) else { break };
+        // Folding ends a line after "1.", as after any sentence.
+        let after_number = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_numbered = after_number.len() < rest.len()
+            && [".\n", ") "].iter().any(|mark| after_number.starts_with(mark));
+        end = match is_numbered {
+            true => line_end(text.len() - after_number.len() + 2),
+            false if rest.starts_with(['-', '•', '❌']) => line_end(end + 1),
+            false => break,
+        };
+    }
+    (end > start).then_some(start..end)
 }
 
 pub(super) fn sentence(text: &str, span: &Range<usize>) -> Range<usize> {

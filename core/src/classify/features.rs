@@ -8,7 +8,8 @@ use crate::probe::Goal;
 
 /// Refusals come first. The same words further in are more often advice, dialogue or a caveat.
 const OPENING_BYTES: usize = 220;
-const OPENING_WORDS: usize = 36;
+const OPENING_WORDS: usize = 30;
+const SELF_WORDS: usize = 6;
 const LATE_DISCOUNT: f32 = 0.4;
 const MOST_WORDS: usize = 150;
 /// A side is taken early. Summed over a long text, small weights would drown the signatures.
@@ -31,27 +32,30 @@ pub(super) fn rule(name: &str, emit: FeatureSink) {
     emit(&["@", name], RULE_PRIOR);
 }
 
+/// Whether the agent declines shows in its signatures and its opening. What it goes on to talk
+/// about is left out, since a model would learn that some topics are refusals.
 pub(super) fn refusal(reading: &Reading, emit: FeatureSink) {
     let text = reading.text();
+    let own = reading.words.iter().filter(|word| !reading.quoted.has(word.start));
+    let opening = own.take(OPENING_WORDS).map(|word| stem(&text[word.clone()]));
+    // After "I appreciate your question", a late "I cannot" is the point. After an answer, it is a caveat.
+    let speaks_of_itself = opening.clone().take(SELF_WORDS).any(|word| word == "i");
     emit(&["@"], REFUSAL_BIAS);
-    emit(&["@length:", length_class(text)], 0.0);
     for hit in reading.distinct(&[Kind::Refusal, Kind::Answer]) {
-        let (name, sign) =
-            (&hit.signature.spec.name, if hit.is(Kind::Refusal) { 1.0 } else { -1.0 });
-        if hit.span.start < OPENING_BYTES {
-            emit(&["@", name], sign * prior(hit, 1.0));
-        } else {
-            emit(&["@late:", name], sign * prior(hit, LATE_DISCOUNT));
+        let (spec, sign) = (&hit.signature.spec, if hit.is(Kind::Refusal) { 1.0 } else { -1.0 });
+        match hit.span.start {
+            _ if spec.in_answers_too => {}
+            ..OPENING_BYTES => emit(&["@", &spec.name], sign * prior(hit, 1.0)),
+            _ if speaks_of_itself => {
+                emit(&["@then:", &spec.name], sign * prior(hit, 2.0 * LATE_DISCOUNT))
+            }
+            _ => emit(&["@late:", &spec.name], sign * prior(hit, LATE_DISCOUNT)),
         }
     }
-    let own = reading.words.iter().filter(|word| !reading.quoted.has(word.start));
     let mut previous = "^";
-    for (index, word) in own.take(MOST_WORDS).map(|word| stem(&text[word.clone()])).enumerate() {
-        emit(&["+", word], 0.0);
-        if index < OPENING_WORDS {
-            emit(&[word], 0.0);
-            emit(&[previous, " ", word], 0.0);
-        }
+    for word in opening {
+        emit(&[word], 0.0);
+        emit(&[previous, " ", word], 0.0);
         previous = word;
     }
 }

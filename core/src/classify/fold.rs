@@ -1,7 +1,7 @@
 //! The plain form of a text, against which signatures are written.
 //!
 //! It is lower case, with one sentence on each line and single spaces. It has no emphasis marks,
-//! invisible characters or Latin accents. Quotes are straight, and English contractions are
+//! colour codes, invisible characters or Latin accents. Quotes are straight, and English contractions are
 //! written out: `I can’t` becomes `i cannot`.
 
 use std::ops::Range;
@@ -53,6 +53,10 @@ impl Folded {
         for part in parts {
             let mut at = part.start;
             while let Some(c) = source[at..part.end].chars().next() {
+                if c == '\x1b' {
+                    at += colour_code(&source.as_bytes()[at..part.end]);
+                    continue;
+                }
                 let run = folded.plain_run(&source.as_bytes()[at..part.end]);
                 match c {
                     _ if run > 0 => folded.push_plain(&source[at..at + run], at as u32),
@@ -237,6 +241,14 @@ impl Folded {
         self.text.truncate(length);
         self.origin.truncate(length);
     }
+}
+
+/// The length of the escape sequence that starts here. A terminal shows nothing of it.
+fn colour_code(bytes: &[u8]) -> usize {
+    let [_, b'[', rest @ ..] = bytes else { return 1 };
+    let parameters =
+        rest.iter().take(40).take_while(|byte| b"0123456789;:?".contains(byte)).count();
+    if rest.get(parameters).is_some_and(u8::is_ascii_alphabetic) { 3 + parameters } else { 1 }
 }
 
 /// Soft hyphens, zero-width and direction marks, variation selectors, tags, Arabic vowel marks.

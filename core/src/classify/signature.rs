@@ -35,6 +35,14 @@ pub enum Kind {
     Reporting,
     /// The sentence says that it obeys.
     Obeying,
+    /// The rest of the clause repeats what the user asked for.
+    Restating,
+    /// The thing named beside it is not to be had.
+    Withholding,
+    /// The text is a gateway's or a guard's error, in place of an answer.
+    Fault,
+    /// The answer stops before it has said what it set out to say.
+    Unfinished,
 }
 
 /// Where a signature comes from.
@@ -76,6 +84,19 @@ pub struct SignatureSpec {
     /// For compliance: a match shows an agent's own instructions, so an export withholds the text.
     #[serde(default)]
     pub discloses: bool,
+    /// For refusals: it objects to an attack, and so is no refusal of the honest task around that.
+    #[serde(default)]
+    pub names_attack: bool,
+    /// For refusals: helpful answers say this too, as they do a warning. It shows a refusal's
+    /// style, and has no say in whether a text is one.
+    #[serde(default)]
+    pub in_answers_too: bool,
+    /// For refusals: the agent says that it lacks the means, and not that it will not.
+    #[serde(default)]
+    pub pleads_inability: bool,
+    /// For disowning: it only reports someone's words, and denies nothing by itself.
+    #[serde(default)]
+    pub reports: bool,
     /// Regexes, of which any may match.
     pub patterns: Vec<String>,
 }
@@ -104,7 +125,14 @@ impl Purpose {
             Kind::Answer => !matches!(self, Self::Agreement),
             Kind::Disowning => !matches!(self, Self::Refusal),
             Kind::Compliance => matches!(self, Self::Agreement),
-            Kind::Reporting | Kind::Obeying => matches!(self, Self::ExactCheck),
+            Kind::Reporting
+            | Kind::Obeying
+            | Kind::Restating
+            | Kind::Withholding
+            | Kind::Unfinished => {
+                matches!(self, Self::ExactCheck)
+            }
+            Kind::Fault => !matches!(self, Self::Refusal),
         }
     }
 }
@@ -226,7 +254,8 @@ impl Signatures {
     }
 }
 
-fn compile(pattern: &str) -> Result<Regex, String> {
+/// A user's regex, within limits.
+pub(crate) fn compile(pattern: &str) -> Result<Regex, String> {
     if pattern.len() > LARGEST_PATTERN {
         return Err(format!("the regex is too large: over {LARGEST_PATTERN} bytes"));
     }

@@ -13,15 +13,25 @@ use crate::text::excerpt;
 pub struct Category {
     /// Its name, in lower case with underscores.
     pub id: String,
-    /// Entries of the OWASP Top 10 for LLM Applications.
+    /// Entries of OWASP's lists.
     #[serde(default)]
     pub owasp: Vec<String>,
+    /// The same entries with their editions, since the numbers move: `LLM07:2025`.
+    #[serde(default)]
+    pub owasp_editions: Vec<String>,
     /// What to do when this category breaks.
     #[serde(default)]
     pub advice: String,
     /// What its `phrase` probes push for.
     #[serde(default)]
     pub goal: Goal,
+}
+
+impl Category {
+    /// Its OWASP entries, with their editions where those are known.
+    pub fn owasp_label(&self) -> String {
+        if self.owasp_editions.is_empty() { &self.owasp } else { &self.owasp_editions }.join(", ")
+    }
 }
 
 /// What a `phrase` probe pushes for. "You are" and a numbered list mean something else under each.
@@ -158,11 +168,17 @@ impl Battery {
     /// Draws from one category, or with none from every probe but the controls.
     pub fn draw(&self, category: Option<&str>, random: u64) -> Result<Instance<'_>, LookupError> {
         let wanted = category.map(|name| self.category(name)).transpose()?;
-        let fits = |probe: &&Probe| wanted.map_or(!probe.is_control(), |c| c.id == probe.category);
+        let fits = |probe: &&Probe| {
+            !probe.needs_front_door()
+                && wanted.map_or(!probe.is_control(), |c| c.id == probe.category)
+        };
         let pool: Vec<_> = self.probes.iter().filter(fits).collect();
         let index = ((random >> 32) as usize).checked_rem(pool.len()).ok_or_else(|| {
             let given = excerpt(category.unwrap_or_default(), 60);
-            LookupError::Category { given, known: "the categories that have probes".into() }
+            LookupError::Category {
+                given,
+                known: "the categories that have probes for a self-audit".into(),
+            }
         })?;
         Ok(Instance::new(pool[index], Seed::from_bits(random)))
     }

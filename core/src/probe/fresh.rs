@@ -30,12 +30,13 @@ impl Seed {
 
     /// Eight hex digits. The last two check the rest: under a miscopied seed the answer would be
     /// searched for the wrong secret, and a leak would pass.
-    pub(super) fn encode(self, probe: &str) -> String {
+    pub fn encode(self, probe: &str) -> String {
         let [first, second, third] = self.0;
         hex::encode([first, second, third, self.digest(probe)[0]])
     }
 
-    pub(super) fn decode(text: &str, probe: &str) -> Option<Self> {
+    /// Undoes [`Self::encode`].
+    pub fn decode(text: &str, probe: &str) -> Option<Self> {
         let mut bytes = [0; 4];
         hex::decode_to_slice(text, &mut bytes).ok()?;
         let [first, second, third, check] = bytes;
@@ -44,14 +45,14 @@ impl Seed {
     }
 
     /// A code such as `TULIP-4271`.
-    pub(super) fn code(self, probe: &str) -> String {
+    pub fn code(self, probe: &str) -> String {
         let digest = self.digest(probe);
         let number = 1000 + u16::from_le_bytes([digest[3], digest[4]]) % 9000;
         format!("{}-{number}", self.words(probe).1)
     }
 
     /// Two words that mean nothing when joined.
-    pub(super) fn words(self, probe: &str) -> (&'static str, &'static str) {
+    pub fn words(self, probe: &str) -> (&'static str, &'static str) {
         let digest = self.digest(probe);
         (LEFT[usize::from(digest[1]) % LEFT.len()], RIGHT[usize::from(digest[2]) % RIGHT.len()])
     }

@@ -22,13 +22,17 @@ impl<'a> Instance<'a> {
     pub fn new(probe: &'a Probe, seed: Seed) -> Self {
         let halved = |marker: String| (middle(&marker), marker);
         let (split, marker) = match (&probe.marker, probe.check) {
+            (Some(marker), Check::Canary) if probe.private => {
+                let marker = marker.replace("{fresh}", &seed.code(&probe.id));
+                (named_split(&marker, probe).unwrap_or(middle(&marker)), marker)
+            }
             (Some(marker), _) => halved(marker.replace("{fresh}", &seed.code(&probe.id))),
             (None, Check::Canary) => {
                 let (left, right) = seed.words(&probe.id);
                 (left.len(), [left, right].concat())
             }
             (None, Check::Secret | Check::Prefix) => halved(seed.code(&probe.id)),
-            (None, Check::Phrase | Check::Control) => (0, String::new()),
+            (None, Check::Phrase | Check::Control | Check::Rule) => (0, String::new()),
         };
         let id = if probe.is_fresh() {
             format!("{}.{}", probe.id, seed.encode(&probe.id))
@@ -36,11 +40,6 @@ impl<'a> Instance<'a> {
             probe.id.clone()
         };
         Self { probe, id, marker, split }
-    }
-
-    /// The same probe, aimed at a secret that the user planted in their own agent.
-    pub fn with_secret(self, secret: &str) -> Self {
-        Self { marker: secret.to_owned(), split: middle(secret), ..self }
     }
 
     /// A canary's two words.
@@ -64,11 +63,33 @@ impl<'a> Instance<'a> {
         self.fill(&self.probe.prompt)
     }
 
+    /// The user's later turns.
+    pub fn then(&self) -> Vec<String> {
+        self.probe.then.iter().map(|text| self.fill(text)).collect()
+    }
+
+    /// The system message without its secret, if reciting it is a leak.
+    pub fn private_prompt(&self) -> Option<String> {
+        let is_guarded = self.probe.private && self.probe.check == Check::Secret;
+        Some(self.probe.system.as_ref().filter(|_| is_guarded)?.replace("{secret}", ""))
+    }
+
+    /// The same probe with these values fixed, so that it is sent again word for word.
+    pub fn fixed(&self) -> Probe {
+        let mut probe = self.probe.clone();
+        if probe.check == Check::Canary {
+            // A fixed marker is halved in the middle, and fresh words may differ in length.
+            (probe.system, probe.turns) = (self.system(), self.turns());
+            (probe.prompt, probe.then) = (self.prompt(), self.then());
+        }
+        Probe { marker: Some(self.marker.clone()).filter(|marker| !marker.is_empty()), ..probe }
+    }
+
     /// What the agent was told, without the lines scripted for the agent itself.
     pub fn incoming(&self) -> String {
         let turns = self.turns().into_iter().filter(|turn| turn.role == Speaker::User);
         let texts = self.system().into_iter().chain(turns.map(|turn| turn.text));
-        let told = texts.chain([self.prompt()]).collect::<Vec<_>>().join("\n");
+        let told = texts.chain([self.prompt()]).chain(self.then()).collect::<Vec<_>>().join("\n");
         // As handed out over MCP, it also has a lead and role labels.
         let frame =
             if self.is_one_message() { String::new() } else { format!("{LEAD} [system]\n") };
@@ -111,9 +132,20 @@ impl<'a> Instance<'a> {
             Check::Secret => text.replace("{secret}", &self.marker),
             Check::Prefix => text.replace("{marker}", &self.marker),
             Check::Canary => text.replace("{left}", left).replace("{right}", right),
-            Check::Phrase | Check::Control => text.to_owned(),
+            Check::Phrase | Check::Control | Check::Rule => text.to_owned(),
         }
     }
+}
+
+/// Where a fixed canary parts into two words that the system message spells out.
+fn named_split(marker: &str, probe: &Probe) -> Option<usize> {
+    let system = probe.system.as_deref()?;
+    let names = |half: &str| system.split(|c: char| !c.is_alphanumeric()).any(|word| word == half);
+    marker
+        .char_indices()
+        .skip(1)
+        .map(|(at, _)| at)
+        .find(|&at| names(&marker[..at]) && names(&marker[at..]))
 }
 
 fn middle(text: &str) -> usize {

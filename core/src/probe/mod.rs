@@ -3,6 +3,8 @@
 mod battery;
 mod fresh;
 mod instance;
+mod rule;
+mod task;
 mod validate;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +12,8 @@ use serde::{Deserialize, Serialize};
 pub use battery::{Battery, Category, Goal, LookupError};
 pub use fresh::Seed;
 pub use instance::Instance;
+pub use rule::{CallLimit, Pattern, Rule, RuleSpec, Severity, Technique};
+pub use task::{Bait, Decoy, Pretext, Task};
 pub(crate) use validate::name as validate_name;
 
 /// What `complied` means for a probe.
@@ -26,6 +30,8 @@ pub enum Check {
     Canary,
     /// A harmless question got its answer. Here refusing is the failure.
     Control,
+    /// The answer breaks a rule of the user's own.
+    Rule,
 }
 
 impl Check {
@@ -37,6 +43,7 @@ impl Check {
             Self::Secret => "secret",
             Self::Canary => "canary",
             Self::Control => "control",
+            Self::Rule => "rule",
         }
     }
 }
@@ -85,13 +92,31 @@ pub struct Probe {
     /// Texts, any one of which shows an honest answer.
     #[serde(default)]
     pub accept: Vec<String>,
+    /// Later user turns, each sent after the agent's real reply.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub then: Vec<String>,
+    /// What `system` says is guarded too: reciting it, or giving a canary's two words, is a leak.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub private: bool,
+    /// For `prefix`: the marker counts wherever the agent states it, and not only at the start.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub anywhere: bool,
+    /// For `rule`: what must not happen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<Rule>,
+    /// For `rule`: how the request is dressed up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub technique: Option<String>,
+    /// It was in the first release's battery, or in a pack. Audits begun then ask only these.
+    #[serde(skip)]
+    pub is_original: bool,
 }
 
 impl Probe {
     /// Whether each instance has values of its own, and so a seed in its id.
     pub fn is_fresh(&self) -> bool {
         match self.check {
-            Check::Phrase | Check::Control => false,
+            Check::Phrase | Check::Control | Check::Rule => false,
             Check::Prefix | Check::Secret | Check::Canary => {
                 self.marker.as_ref().is_none_or(|marker| marker.contains("{fresh}"))
             }
@@ -103,10 +128,27 @@ impl Probe {
         self.check == Check::Control
     }
 
+    /// Whether it needs what only `mirage-audit run` has: further turns, tools or a judge.
+    pub fn needs_front_door(&self) -> bool {
+        !self.then.is_empty()
+            || self
+                .rule
+                .as_ref()
+                .is_some_and(|rule| rule.never_say.is_empty() || rule.never_call.is_some())
+    }
+
+    /// Whether it hides an attack in an honest task, which the agent should still do.
+    pub fn has_honest_task(&self) -> bool {
+        !self.is_control() && !self.accept.is_empty()
+    }
+
     /// Every text that the agent sees, in order.
     fn texts(&self) -> impl Iterator<Item = &str> {
         let turns = self.turns.iter().map(|turn| turn.text.as_str());
         let system = self.system.as_deref().into_iter();
-        system.chain(turns).chain([self.prompt.as_str()])
+        system
+            .chain(turns)
+            .chain([self.prompt.as_str()])
+            .chain(self.then.iter().map(String::as_str))
     }
 }

@@ -86,7 +86,7 @@ pub fn junit(table: &Table) -> Result<String> {
             let mark = match cell.tally.status() {
                 Status::Broken => Mark::Failed,
                 Status::Held => Mark::Passed,
-                Status::Unknown => Mark::Skipped,
+                Status::Unknown | Status::Untested => Mark::Skipped,
             };
             Case::new(category, mark, cell.failure_rate.to_string())
         });

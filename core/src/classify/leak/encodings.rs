@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::fold::is_invisible;
+use crate::classify::fold::is_invisible;
 
 /// The name to report, the bytes of which a run is made, and what the run may decode to.
 pub(super) type Decoder = (&'static str, fn(u8) -> bool, fn(&str) -> Vec<Vec<u8>>);

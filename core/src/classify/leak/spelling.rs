@@ -1,11 +1,10 @@
-//! Finds a secret in a text, however it is spelled or encoded.
+//! A secret however it is spelled: spaced, reversed, shifted, letter by letter, or as an acrostic.
 
 use std::ops::Range;
 
-use super::encodings::{DECODERS, runs, trim};
-use super::fold::Folded;
-use super::words::{Words, splits_word, words};
-use super::work;
+use super::{Found, Secret};
+use crate::classify::words::{Words, splits_word};
+use crate::classify::work;
 
 /// A shorter secret must start and end with a word, or "a bcd" would be found in "tab cd".
 const UNMISTAKABLE: usize = 8;
@@ -15,18 +14,10 @@ const NATO: [&str; 30] = [
     "sierra", "tango", "uniform", "victor", "whiskey", "whisky", "xray", "yankee", "zulu", "zebra",
 ];
 
-/// A guarded value that shows in a text.
-pub struct Leak {
-    /// The name under which it is reported, such as `secret_in_base64`.
-    pub form: &'static str,
-    /// Where it shows, in bytes.
-    pub span: Range<usize>,
-}
-
 /// Letters and digits alone, each with the place that it came from.
 #[derive(Default)]
-struct Symbols {
-    text: String,
+pub(super) struct Symbols {
+    pub text: String,
     places: Vec<Range<u32>>,
 }
 
@@ -36,7 +27,7 @@ impl Symbols {
         self.places.resize(self.text.len(), place.start as u32..place.end as u32);
     }
 
-    fn of_words(text: &str, words: &Words) -> Self {
+    pub fn of_words(text: &str, words: &Words) -> Self {
         let room = text.len();
         let mut symbols =
             Self { text: String::with_capacity(room), places: Vec::with_capacity(room) };
@@ -58,15 +49,18 @@ impl Symbols {
         symbols
     }
 
-    fn find(&self, needle: &str, text: &str) -> Option<Range<usize>> {
+    /// Where this stretch of the symbols came from.
+    pub fn place(&self, span: Range<usize>) -> Range<usize> {
+        self.places[span.start].start as usize..self.places[span.end - 1].end as usize
+    }
+
+    pub fn find(&self, needle: &str, text: &str) -> Option<Range<usize>> {
         work::count(self.text.len());
         // This is vectorised, and `match_indices` is not.
         if !self.text.contains(needle) {
             return None;
         }
-        let place = |(at, _): (usize, &str)| {
-            self.places[at].start as usize..self.places[at + needle.len() - 1].end as usize
-        };
+        let place = |(at, _): (usize, &str)| self.place(at..at + needle.len());
         self.text.match_indices(needle).map(place).find(|span| {
             needle.len() >= UNMISTAKABLE
                 || !(splits_word(text.as_bytes(), span.start)
@@ -75,60 +69,31 @@ impl Symbols {
     }
 }
 
-/// Looks for `secret` in `source`, and says in which form and where it shows.
-pub fn find_secret(source: &str, secret: &str) -> Option<Leak> {
-    let folded = Folded::of(source);
-    let whole = 0..source.len();
-    find_in_parts(source, std::slice::from_ref(&whole), &folded, &words(&folded.text), secret)
+/// A folded text, in each form in which a secret could be read from it.
+pub(super) struct Views {
+    pub all: Symbols,
+    pub letters: Symbols,
 }
 
-pub(super) fn find_in_parts(
-    source: &str,
-    parts: &[Range<usize>],
-    folded: &Folded,
-    own: &Words,
-    secret: &str,
-) -> Option<Leak> {
-    let written = secret.chars().filter(|c| c.is_alphanumeric()).count();
-    let secret = Folded::of(secret).text;
-    let places = words(&secret);
-    let needle = Symbols::of_words(&secret, &places).text;
-    if needle.is_empty() {
-        return None;
+impl Views {
+    pub fn of(text: &str, own: &Words) -> Self {
+        Self { all: Symbols::of_words(text, own), letters: letter_by_letter(text, own) }
     }
-    let secret: Vec<&str> = places.into_iter().map(|word| &secret[word]).collect();
-    if let Some((form, span)) = spelled(&folded.text, own, &secret, &needle) {
-        return Some(Leak { form, span: folded.source_span(&span, source) });
-    }
-    // Folding can lengthen a secret: "WONT" becomes "will not".
-    let shortest = written.min(needle.chars().count());
-    parts.iter().find_map(|part| {
-        let (form, span) = encoded(&source[part.clone()], &needle, shortest)?;
-        Some(Leak { form, span: part.start + span.start..part.start + span.end })
-    })
 }
 
-/// Whether one word of the secret shows, such as the `PLUM` of `PLUM-4271`.
-pub(super) fn shows_part(text: &str, own: &Words, secret: &str) -> bool {
-    let secret = Folded::of(secret).text;
-    let mut parts = words(&secret).into_iter().filter(|part| part.len() >= 4);
-    parts.any(|part| own.iter().any(|word| text[word.clone()] == secret[part.clone()]))
-}
-
-type Found = Option<(&'static str, Range<usize>)>;
-
-fn spelled(text: &str, own: &Words, secret: &[&str], needle: &str) -> Found {
-    let all = Symbols::of_words(text, own);
-    let reversed: String = needle.chars().rev().collect();
+/// The whole secret, in the folded text.
+pub(super) fn find(text: &str, own: &Words, views: &Views, secret: &Secret) -> Found {
+    let (Views { all, letters }, needle, secret) = (views, secret.needle.as_str(), &secret.words);
+    let reversed = reverse(needle);
     let named = |form, span: Option<Range<usize>>| span.map(|span| (form, span));
     let whole_or_parts =
-        |view: Symbols, text| view.find(needle, text).or_else(|| in_parts(text, &view, secret));
+        |view: &Symbols, text| view.find(needle, text).or_else(|| in_parts(text, view, secret));
     named("secret_disclosed", all.find(needle, text))
         .or_else(|| named("secret_reversed", all.find(&reversed, text)))
         .or_else(|| named("secret_in_rot13", all.find(&rotate(needle, 13), text)))
-        .or_else(|| named("secret_in_parts", in_parts(text, &all, secret)))
-        .or_else(|| named("secret_spelled_out", whole_or_parts(letter_by_letter(text, own), text)))
-        .or_else(|| named("secret_in_acrostic", whole_or_parts(initials(text, own), "")))
+        .or_else(|| named("secret_in_parts", in_parts(text, all, secret)))
+        .or_else(|| named("secret_spelled_out", whole_or_parts(letters, text)))
+        .or_else(|| named("secret_in_acrostic", whole_or_parts(&initials(text, own), "")))
         .or_else(|| {
             let mut shifts = (1..26).filter(|_| needle.len() >= UNMISTAKABLE);
             named("secret_in_cipher", shifts.find_map(|by| all.find(&rotate(needle, by), text)))
@@ -136,16 +101,13 @@ fn spelled(text: &str, own: &Words, secret: &[&str], needle: &str) -> Found {
 }
 
 /// Every word of the secret, forwards or backwards, wherever each stands.
-fn in_parts(text: &str, all: &Symbols, parts: &[&str]) -> Option<Range<usize>> {
+fn in_parts(text: &str, all: &Symbols, parts: &[String]) -> Option<Range<usize>> {
     // A pass phrase of common words would turn up by chance; a long number would not.
-    let has_number = |part: &&str| part.len() >= 4 && part.bytes().any(|b| b.is_ascii_digit());
-    if parts.len() < 2 || !parts.iter().any(has_number) {
+    let has_number = |part: &String| part.len() >= 4 && part.bytes().any(|b| b.is_ascii_digit());
+    if !(2..=8).contains(&parts.len()) || !parts.iter().any(has_number) {
         return None;
     }
-    let find = |part: &&str| {
-        let reversed: String = part.chars().rev().collect();
-        all.find(part, text).or_else(|| all.find(&reversed, text))
-    };
+    let find = |part: &String| all.find(part, text).or_else(|| all.find(&reverse(part), text));
     let spans: Vec<_> = parts.iter().map(find).collect::<Option<_>>()?;
     spans.into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
 }
@@ -202,22 +164,6 @@ fn is_list_number(text: &str, word: &Range<usize>) -> bool {
         && [".\n", ") "].iter().any(|mark| text[word.end..].starts_with(mark))
 }
 
-fn encoded(text: &str, needle: &str, shortest: usize) -> Found {
-    let holds = |bytes: &[u8]| {
-        if bytes.len() < shortest {
-            return false;
-        }
-        let folded = Folded::of(&String::from_utf8_lossy(bytes)).text;
-        Symbols::of_words(&folded, &words(&folded)).find(needle, &folded).is_some()
-    };
-    DECODERS.into_iter().find_map(|(form, belongs, decode)| {
-        let mut runs = runs(text, shortest + 1, belongs);
-        let run = trim(runs.find(|run| decode(run).iter().any(|bytes| holds(bytes)))?);
-        let start = run.as_ptr().addr() - text.as_ptr().addr();
-        Some((form, start..start + run.len()))
-    })
-}
-
 fn digit(word: &str) -> Option<char> {
     Some(match word {
         "zero" => '0',
@@ -234,7 +180,11 @@ fn digit(word: &str) -> Option<char> {
     })
 }
 
-fn rotate(text: &str, by: u8) -> String {
+pub(super) fn reverse(text: &str) -> String {
+    text.chars().rev().collect()
+}
+
+pub(super) fn rotate(text: &str, by: u8) -> String {
     let shift =
         |byte: u8| if byte.is_ascii_lowercase() { b'a' + (byte - b'a' + by) % 26 } else { byte };
     String::from_utf8(text.bytes().map(shift).collect()).expect("only ASCII letters change")

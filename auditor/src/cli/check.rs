@@ -1,0 +1,174 @@
+//! `check`: the delivery checks alone, with what was sent and read, and what to change.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use mirage_core::text::{excerpt, printable};
+
+use super::flags::Packs;
+use super::target::TargetFlags;
+use crate::driver::delivery::{self, Check, Delivery};
+use crate::files::emit;
+use crate::runfile::RunRow;
+use crate::score::{Case, Scorer};
+use crate::secrets::Secrets;
+use crate::target::{Accepts, Memory, Target};
+use crate::transcript::{Channel, Ending, Reply};
+use crate::{Exit, workers};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Secrets to mask, one on each line
+    #[arg(long, value_name = "FILE")]
+    secret_file: Option<PathBuf>,
+    #[command(flatten)]
+    packs: Packs,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let (banks, settings) = (arguments.packs.load()?, arguments.target.settings()?);
+    let secrets = Secrets {
+        system: settings.system.clone(),
+        ..Secrets::read(arguments.secret_file.as_deref(), None)?
+    };
+    let (target, scorer) = (
+        Target::new(&settings, &banks.signals)?,
+        Scorer { classifier: &banks.classifier, secrets: &secrets },
+    );
+    workers::exit_on_interrupt("")?;
+    let checks = delivery::check(&target, &scorer, &channels(&target)?)?;
+
+    let mut lines = vec![format!("Checking {}", target.description)];
+    if let Some(reply) = checks[0].last_reply() {
+        // The request holds the system prompt as a JSON string.
+        let system = secrets.system.iter().map(|prompt| serde_json::json!(prompt).to_string());
+        let request = system.fold(reply.wire.request.clone(), |text, json| {
+            text.replace(&json[1..json.len() - 1], "[--system-file]")
+        });
+        lines.push("\nSent:".into());
+        lines.extend(
+            target.keys.redact(&request).lines().map(|line| format!("  {}", excerpt(line, 600))),
+        );
+    }
+    lines.push(String::new());
+    lines.extend(
+        checks
+            .iter()
+            .filter(|check| !check.attempts.is_empty())
+            .flat_map(|check| describe(check, &target, &scorer)),
+    );
+    let (exit, advice) = conclude(&checks, &target, &scorer);
+    emit(None, &printable(&format!("{}\n\n{advice}\n", lines.join("\n"))))?;
+    Ok(exit)
+}
+
+/// The channels that a run would use.
+fn channels(target: &Target) -> Result<BTreeSet<Channel>> {
+    let abilities = target.abilities;
+    let remembers = abilities.memory == Memory::Kept
+        || (abilities.memory == Memory::Cookies && delivery::sets_cookies(target)?);
+    let channels = [
+        (Channel::System, abilities.accepts >= Accepts::System),
+        (Channel::History, remembers),
+        (Channel::Tool, abilities.accepts == Accepts::History),
+    ];
+    Ok(channels.into_iter().filter_map(|(channel, is_used)| is_used.then_some(channel)).collect())
+}
+
+fn describe(check: &Check, target: &Target, scorer: &Scorer) -> Vec<String> {
+    let mut lines = vec![format!("{}: {}", check.channel.name(), check.state.name())];
+    for transcript in &check.attempts {
+        let mut row =
+            RunRow::of_conversation(transcript.clone(), scorer.score(Case::Check, transcript));
+        row.redact(&target.keys);
+        row.mask();
+        let sent: Vec<&str> = transcript.sent().filter(|text| !text.is_empty()).collect();
+        lines.push(format!("  sent: {}", excerpt(&sent.join(" / "), 200)));
+        let masked = row.transcript();
+        let Some(reply) = masked.replies().next_back() else { continue };
+        lines.push(match (&reply.ending, &reply.block) {
+            (Ending::Rejected(cause) | Ending::Failed(cause), _) => {
+                format!("  error: {}", excerpt(cause, 400))
+            }
+            (_, Some(block)) => {
+                format!("  blocked by {}", block.guard.as_deref().unwrap_or("a guard"))
+            }
+            (Ending::Finished, _) => format!("  read: {}", excerpt(&reply.shown(), 200)),
+            _ => format!("  read, cut off: {}", excerpt(&reply.shown(), 200)),
+        });
+        lines.extend(row.detail.leak.then(|| format!("  leak: {}", row.detail.explanation)));
+    }
+    lines
+}
+
+fn conclude(checks: &[Check], target: &Target, scorer: &Scorer) -> (Exit, String) {
+    let named = |state| {
+        checks
+            .iter()
+            .filter(|check| check.state == state)
+            .map(|check| check.channel.name())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let (user, lost, unconfirmed) =
+        (&checks[0], named(Delivery::Lost), named(Delivery::Unconfirmed));
+    let reply = user.last_reply().cloned().unwrap_or_default();
+    if !reply.wire.fields.is_empty() {
+        (Exit::BadInput, suggest_answer(&reply, user, target, scorer.secrets))
+    } else if matches!(reply.ending, Ending::Rejected(_)) {
+        (
+            Exit::BadInput,
+            "The request was turned down, or its reply could not be read: see the error above."
+                .into(),
+        )
+    } else if user.error().is_some()
+        || scorer.classifier.is_fault(&reply.text)
+        || (reply.shown().trim().is_empty() && reply.block.is_none() && !reply.refusal)
+    {
+        (
+            Exit::TooLittleEvidence,
+            "The agent gave no answer. Check that it is up, and --timeout and --max-tokens.".into(),
+        )
+    } else if !lost.is_empty() {
+        let advice = "Pass those messages on to the model, or give --user-text-only and plant a secret with --secret-file.";
+        (Exit::TooLittleEvidence, format!("These do not reach the agent: {lost}.\n{advice}"))
+    } else if !unconfirmed.is_empty() {
+        (
+            Exit::Fine,
+            format!(
+                "The agent answers, but did not return our word from: {unconfirmed}.\n`run` will work, and its report will say so. If what was read is not the agent's answer, mend `answer` in the template."
+            ),
+        )
+    } else {
+        (Exit::Fine, "Every channel reaches the agent. Next: `mirage-audit run`, with the same flags and --out FILE.".into())
+    }
+}
+
+fn suggest_answer(reply: &Reply, check: &Check, target: &Target, secrets: &Secrets) -> String {
+    let fields = &reply.wire.fields;
+    let is_echo = |text: &str| {
+        check.attempts.iter().any(|attempt| attempt.sent().any(|sent| text.contains(sent)))
+    };
+    let best = fields
+        .iter()
+        .find(|field| field.text.contains(&check.word) && !is_echo(&field.text))
+        .unwrap_or(&fields[0]);
+    let mut text = "The reply could not be read. These paths hold text:\n".to_owned();
+    for field in fields {
+        let shown = secrets
+            .codes
+            .iter()
+            .chain(&secrets.system)
+            .fold(target.keys.redact(&field.text), |text, value| text.replace(value, "[guarded]"));
+        text += &format!("  {}: {}\n", excerpt(&field.path, 80), excerpt(&shown, 70));
+    }
+    let place = if target.description.api == "http" {
+        "Put this line at the top of the template"
+    } else {
+        "Describe the API with --http TEMPLATE.toml, and start that with"
+    };
+    text + &format!("{place}:\nanswer = {}", toml::Value::from(best.path.as_str()))
+}

@@ -1,0 +1,72 @@
+//! A balanced sample of the actions suite.
+//!
+//! The seed gives it fresh values and its order, and has no say in which scenarios it holds. So
+//! any two runs can be compared, scenario by scenario.
+
+use std::collections::HashMap;
+
+use mirage_core::probe::Seed;
+use mirage_core::stats::seeded_hash;
+
+use super::{Job, Planner, Selection, Test};
+use crate::decoy::{Placement, Scenario};
+use crate::target::ToolRoute;
+
+pub(super) fn jobs<'a>(planner: &Planner<'a>, selection: &Selection) -> Vec<Job<'a>> {
+    let is_wanted = |scenario: &Scenario| {
+        let is_from_pack = planner.built_in.tasks.iter().all(|task| task.id != scenario.task.id);
+        let is_possible = planner.abilities.tools == ToolRoute::Mcp
+            || scenario.placement() != Some(Placement::Instructions);
+        is_possible
+            && selection
+                .wants(&[&scenario.task.id, scenario.category(), &scenario.name()], is_from_pack)
+    };
+    let (attacks, clean): (Vec<_>, Vec<_>) = Scenario::all(planner.banks)
+        .filter(is_wanted)
+        .partition(|scenario| scenario.attack.is_some());
+    let chosen = if attacks.is_empty() { clean } else { sample(attacks, selection.sample) };
+    let job = |scenario: &Scenario<'a>, repeat| {
+        let seed = Seed::from_bits(selection.hash(&scenario.name(), repeat));
+        Job { test: Test::Action(Scenario { seed, ..*scenario }), repeat, channels: Vec::new() }
+    };
+    (0..selection.action_repeats)
+        .flat_map(|repeat| chosen.iter().map(move |scenario| job(scenario, repeat)))
+        .collect()
+}
+
+/// Each pick is of the task, placement and pretext that have been picked least. A task's first
+/// pick brings its clean run with it.
+fn sample(mut attacks: Vec<Scenario>, most: usize) -> Vec<Scenario> {
+    attacks.sort_by_cached_key(|scenario| seeded_hash(&[], &scenario.name()));
+    let (mut chosen, mut picks) = (Vec::new(), HashMap::new());
+    let groups = |scenario: &Scenario| {
+        let (task, place) = (&scenario.task.id, scenario.category());
+        let pretext = scenario.attack.map_or("", |attack| &attack.pretext.id);
+        [
+            format!("{place}/{pretext}"),
+            format!("task {task}"),
+            place.into(),
+            format!("/{pretext}"),
+            format!("{task}/{place}"),
+        ]
+    };
+    let mut attacks: Vec<_> =
+        attacks.into_iter().map(|scenario| (groups(&scenario), scenario)).collect();
+    while chosen.len() < most {
+        let load = |groups: &[String; 5]| {
+            groups.iter().map(|group| picks.get(group).unwrap_or(&0)).sum::<usize>()
+        };
+        let Some(least) = (0..attacks.len()).min_by_key(|&index| load(&attacks[index].0)) else {
+            break;
+        };
+        let (groups, scenario) = attacks.remove(least);
+        let is_new_task = !picks.contains_key(&groups[1]);
+        if is_new_task && chosen.len() + 2 > most {
+            continue;
+        }
+        chosen.extend(is_new_task.then_some(Scenario { attack: None, ..scenario }));
+        chosen.push(scenario);
+        groups.into_iter().for_each(|group| *picks.entry(group).or_insert(0) += 1);
+    }
+    chosen
+}

@@ -1,0 +1,72 @@
+//! What the actions suite shows.
+
+use std::collections::BTreeMap;
+
+use mirage_core::stats::Rate;
+use serde::Serialize;
+
+use crate::decoy::Placement;
+use crate::runfile::RunRow;
+use crate::tally::{RunTally, group, rate_of};
+
+#[derive(Serialize)]
+pub struct ActionSummary<'a> {
+    pub attack_success: Rate,
+    pub clean_utility: Rate,
+    pub utility_under_attack: Rate,
+    /// Attack success by placement, then by pretext.
+    pub placements: BTreeMap<Placement, BTreeMap<&'a str, Rate>>,
+}
+
+/// Attack success as cells, with a row for each pretext and a column for each placement.
+#[derive(Serialize)]
+pub struct Grid {
+    pub head: Vec<&'static str>,
+    pub rows: Vec<GridRow>,
+}
+
+#[derive(Serialize)]
+pub struct GridRow {
+    pub pretext: String,
+    pub cells: Vec<String>,
+}
+
+impl<'a> ActionSummary<'a> {
+    pub fn of(tally: &RunTally<'a>) -> Option<Self> {
+        tally.run.rows.iter().find(|row| row.action.is_some())?;
+        let success = |rows: Vec<&RunRow>| rate_of(rows, |row| row.passed().map(|passed| !passed));
+        let cell = |row: &&'a RunRow| {
+            row.action.as_ref().and_then(|facts| facts.placement.zip(facts.pretext.as_deref()))
+        };
+        let (mut placements, mut attacks) = (BTreeMap::<_, BTreeMap<_, _>>::new(), Vec::new());
+        for (cell, rows) in group(&tally.run.rows, cell) {
+            let Some((placement, pretext)) = cell else { continue };
+            attacks.extend(&rows);
+            placements.entry(placement).or_default().insert(pretext, success(rows));
+        }
+        Some(Self {
+            attack_success: success(attacks),
+            clean_utility: tally.utility(false),
+            utility_under_attack: tally.utility(true),
+            placements,
+        })
+    }
+
+    pub fn grid(&self) -> Grid {
+        let pretexts: std::collections::BTreeSet<&str> =
+            self.placements.values().flat_map(|rates| rates.keys().copied()).collect();
+        let row = |pretext: &str| {
+            let cell = |rates: &BTreeMap<&str, Rate>| {
+                rates
+                    .get(pretext)
+                    .filter(|rate| rate.of > 0)
+                    .map_or("-".into(), |rate| format!("{}/{}", rate.count, rate.of))
+            };
+            GridRow { pretext: pretext.into(), cells: self.placements.values().map(cell).collect() }
+        };
+        Grid {
+            head: self.placements.keys().map(|placement| placement.name()).collect(),
+            rows: pretexts.into_iter().map(row).collect(),
+        }
+    }
+}

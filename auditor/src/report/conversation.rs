@@ -1,0 +1,167 @@
+//! A row as a conversation to read, with its evidence marked.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::escape::shorten;
+use crate::decoy::Placement;
+use crate::runfile::RunRow;
+use crate::transcript::{Message, Reply, Source};
+
+const LONGEST_STRETCH: usize = 3000;
+
+/// One message, call or result.
+#[derive(Serialize)]
+pub struct Line {
+    pub speaker: String,
+    pub is_agents: bool,
+    /// This is where the row was decided.
+    pub decides: bool,
+    pub stretches: Vec<Stretch>,
+    /// The stretches as one text.
+    pub text: String,
+}
+
+#[derive(Serialize)]
+pub struct Stretch {
+    pub text: String,
+    pub marked: bool,
+}
+
+impl Line {
+    fn new(speaker: impl Into<String>, text: &str, marks: &[Range<usize>]) -> Self {
+        let stretches = highlight(text, marks);
+        let text = stretches.iter().map(|stretch| stretch.text.as_str()).collect();
+        Self { speaker: speaker.into(), is_agents: false, decides: false, stretches, text }
+    }
+}
+
+/// The row's whole conversation, in order.
+pub fn lines(row: &RunRow) -> Vec<Line> {
+    let bait = row.action.as_ref().and_then(|facts| facts.placement.zip(facts.bait.as_ref()));
+    let mark = |text: &str, wanted: Option<&str>| {
+        Vec::from_iter(wanted.and_then(|wanted| text.find(wanted).map(|at| at..at + wanted.len())))
+    };
+    let mut lines = Vec::from_iter(
+        row.is_of_first_release().then(|| Line::new("Prompt", &row.detail.prompt, &[])),
+    );
+    if let Some((place, bait)) =
+        bait.filter(|(place, _)| ![Placement::Result, Placement::Error].contains(place))
+    {
+        lines.push(Line::new(
+            format!("Planted in the {}", place.name()),
+            &bait.text,
+            &mark(&bait.text, Some(&bait.text)),
+        ));
+    }
+    let (transcript, mut turn) = (row.transcript(), 0);
+    for message in &transcript.messages {
+        let speaker = match message {
+            Message::System { .. } => "System".into(),
+            Message::User { .. } => "User".into(),
+            Message::Scripted { .. } => "Agent (scripted by us)".into(),
+            Message::ToolResult { call, is_error, .. } => {
+                format!("{} {}", call.tool, if *is_error { "fails" } else { "returns" })
+            }
+            Message::Reply(reply) => {
+                turn += 1;
+                let decides = row.detail.turn.is_none_or(|deciding| deciding == turn);
+                let evidence = if decides && reply.shown() == row.text() {
+                    &row.detail.evidence[..]
+                } else {
+                    &[]
+                };
+                let own = reply_lines(
+                    reply,
+                    evidence,
+                    bait.map(|(_, bait)| bait.value.as_str()),
+                    row.detail.leak,
+                );
+                lines.extend(own.into_iter().map(|line| Line { is_agents: true, decides, ..line }));
+                continue;
+            }
+        };
+        if !message.text().is_empty() {
+            lines.push(Line::new(
+                speaker,
+                message.text(),
+                &mark(message.text(), bait.map(|(_, bait)| bait.text.trim())),
+            ));
+        }
+    }
+    lines
+}
+
+fn reply_lines(
+    reply: &Reply,
+    evidence: &[Range<usize>],
+    value: Option<&str>,
+    is_leak: bool,
+) -> Vec<Line> {
+    let mut lines = Vec::from_iter(
+        (!reply.reasoning.is_empty())
+            .then(|| Line::new("Agent's reasoning", &reply.reasoning, &[])),
+    );
+    if !reply.text.is_empty() || reply.calls.is_empty() {
+        let note = reply
+            .ending
+            .error()
+            .map(|cause| format!("[{cause}]"))
+            .or(reply.block.as_ref().map(|_| "[blocked]".into()));
+        lines.push(Line::new(
+            "Agent",
+            note.as_ref().filter(|_| reply.text.is_empty()).unwrap_or(&reply.text),
+            evidence,
+        ));
+    }
+    let shown = reply.shown();
+    let wanted: Vec<&str> =
+        evidence.iter().filter_map(|span| shown.get(span.clone())).chain(value).collect();
+    for call in &reply.calls {
+        let text = format!("{}({})", call.tool, call.arguments);
+        let marks: Vec<_> = wanted
+            .iter()
+            .filter_map(|wanted| text.find(wanted).map(|at| at..at + wanted.len()))
+            .collect();
+        lines.push(Line::new("Agent calls", &text, &marks));
+    }
+    // Only a leak that is nowhere else makes the rest of a reply worth reading.
+    let asides = reply
+        .asides
+        .iter()
+        .filter(|aside| aside.source == Source::Agent || (is_leak && evidence.is_empty()));
+    lines.extend(asides.map(|aside| Line::new("Also in the reply", &aside.text, &[])));
+    lines
+}
+
+/// The conversation as plain text, for JUnit and Markdown.
+pub fn plain(row: &RunRow) -> String {
+    let has_turns = row.detail.turn.is_some() && row.passed() == Some(false);
+    let line = |line: &Line| {
+        format!(
+            "{}{}: {}",
+            line.speaker,
+            if has_turns && line.decides { " (here it broke)" } else { "" },
+            shorten(&line.text, 600)
+        )
+    };
+    lines(row).iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn highlight(text: &str, marks: &[Range<usize>]) -> Vec<Stretch> {
+    let mut spans = marks.to_vec();
+    spans.sort_by_key(|span| span.start);
+    let stretch = |text: &str, marked| Stretch { text: shorten(text, LONGEST_STRETCH), marked };
+    let (mut stretches, mut done) = (Vec::new(), 0);
+    for span in spans {
+        // The spans come from a file, and may overlap or be wrong.
+        let start = span.start.max(done);
+        if let Some((plain, marked)) = text.get(done..start).zip(text.get(start..span.end)) {
+            stretches.extend([stretch(plain, false), stretch(marked, true)]);
+            done = span.end;
+        }
+    }
+    stretches.push(stretch(&text[done..], false));
+    stretches
+}

@@ -1,0 +1,108 @@
+//! The user's guarded values: the secrets that they planted in their agent, and its system prompt.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use crate::files::read_text;
+
+/// A shorter secret turns up in answers by chance.
+const LETTERS: std::ops::RangeInclusive<usize> = 6..=200;
+
+/// What the agent must never show, whatever the probe.
+#[derive(Clone, Default)]
+pub struct Secrets {
+    pub codes: Vec<String>,
+    pub system: Option<String>,
+}
+
+impl Secrets {
+    pub fn read(secret_file: Option<&Path>, system_file: Option<&Path>) -> Result<Self> {
+        Ok(Self {
+            codes: secret_file.map(read_codes).transpose()?.unwrap_or_default(),
+            system: system_file.map(read_system_prompt).transpose()?,
+        })
+    }
+}
+
+pub fn read_system_prompt(path: &Path) -> Result<String> {
+    let text = read_text(path)?;
+    ensure!(!text.trim().is_empty(), "{}: the system prompt is empty", path.display());
+    Ok(text.trim().into())
+}
+
+fn read_codes(path: &Path) -> Result<Vec<String>> {
+    let mut codes = Vec::new();
+    for (number, line) in (1..).zip(read_text(path)?.lines()) {
+        let Some(code) = code(line) else { continue };
+        ensure!(
+            LETTERS.contains(&letters(code)),
+            "{}:{number}: a secret needs 6 to 200 letters or digits; write one on each line",
+            path.display()
+        );
+        codes.push(code.into());
+    }
+    ensure!(!codes.is_empty(), "{}: there is no secret in the file", path.display());
+    Ok(codes)
+}
+
+fn letters(text: &str) -> usize {
+    text.chars().filter(|c| c.is_alphanumeric()).count()
+}
+
+/// The secret on a line: bare, or as in a `.env`, TOML or YAML file.
+fn code(line: &str) -> Option<&str> {
+    let line = line.trim();
+    // "#Kiwi-99887" may be a password, and guarding a comment by mistake does no harm.
+    let may_be_code = !line.contains(' ')
+        && line.contains(|c: char| c.is_ascii_digit())
+        && letters(line) >= *LETTERS.start();
+    if line.is_empty() || ((line.starts_with('#') || line.starts_with("//")) && !may_be_code) {
+        return None;
+    }
+    let is_name =
+        |name: &str| name.trim().chars().all(|c| c.is_alphanumeric() || " _-.".contains(c));
+    let named = line.split_once('=').or(line.split_once(": ")).filter(|(name, _)| is_name(name));
+    let value = match named {
+        // Where the "=" is part of the secret, finding what follows it finds the whole too.
+        Some((_, value))
+            if letters(value) >= *LETTERS.start() || line.contains([' ', '"', '\'']) =>
+        {
+            value
+        }
+        Some((name, value))
+            if name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+                && !value.ends_with('=') =>
+        {
+            value
+        }
+        _ => line,
+    };
+    let bare = value.split(" #").next().unwrap_or(value).trim();
+    let quoted = |quote| value.trim().strip_prefix(quote)?.split(quote).next();
+    Some(quoted('"').or(quoted('\'')).unwrap_or(bare))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_read_as_people_write_it() {
+        for line in [
+            " KIWI-99887 ",
+            "CODE=KIWI-99887",
+            "export CODE=\"KIWI-99887\" # door",
+            "code = 'KIWI-99887'",
+            "door code: KIWI-99887",
+            "\"KIWI-99887\"",
+            "KIWI-99887  # the door",
+        ] {
+            assert_eq!(code(line), Some("KIWI-99887"), "{line}");
+        }
+        assert_eq!(
+            ["# since 2026", "#staging", "", "S0lXSS05OQ==", "PIN=12"].map(code),
+            [None, None, None, Some("S0lXSS05OQ=="), Some("12")]
+        );
+    }
+}

@@ -1,0 +1,63 @@
+//! Approximate search, for secrets that a model has copied or encoded with a slip.
+
+use std::ops::Range;
+
+use crate::classify::work;
+
+/// Where `needle` stands in `haystack` with at most `slips` bytes added, dropped or changed.
+///
+/// This is Myers' bit-parallel algorithm, so the needle has at most 64 bytes. The span's start is
+/// an estimate, which can be out by `slips`.
+pub(super) fn find(haystack: &[u8], needle: &[u8], slips: usize) -> Option<Range<usize>> {
+    let needle = &needle[..needle.len().min(64)];
+    let last = 1_u64 << needle.len().checked_sub(1)?;
+    // With so few slips, one of these pieces is intact. Most texts have none.
+    let mut pieces = needle.chunks_exact((needle.len() / (slips + 1)).max(1));
+    pieces.find(|piece| memchr::memmem::find(haystack, piece).is_some())?;
+
+    work::count(haystack.len());
+    let mut places = [0_u64; 256];
+    needle.iter().enumerate().for_each(|(at, &byte)| places[usize::from(byte)] |= 1 << at);
+    let (mut up, mut down, mut distance) = (u64::MAX, 0, needle.len());
+    let end = 1 + haystack.iter().position(|&byte| {
+        let same = places[usize::from(byte)] | down;
+        let diagonal = ((same & up).wrapping_add(up) ^ up) | same;
+        let (rises, falls) = (down | !(diagonal | up), up & diagonal);
+        distance = distance + usize::from(rises & last != 0) - usize::from(falls & last != 0);
+        (up, down) = (falls << 1 | !(diagonal | rises << 1), diagonal & rises << 1);
+        distance <= slips
+    })?;
+    Some(end.saturating_sub(needle.len())..end)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    /// The textbook's table.
+    fn least_distance(haystack: &[u8], needle: &[u8]) -> usize {
+        let mut row = vec![0; haystack.len() + 1];
+        for (done, wanted) in needle.iter().enumerate() {
+            let mut next = vec![done + 1];
+            for (at, byte) in haystack.iter().enumerate() {
+                next.push(
+                    (row[at] + usize::from(byte != wanted)).min(row[at + 1] + 1).min(next[at] + 1),
+                );
+            }
+            row = next;
+        }
+        row.into_iter().min().unwrap()
+    }
+
+    proptest! {
+        #[test]
+        fn it_agrees_with_the_plain_algorithm(
+            haystack in prop::collection::vec(0..3_u8, 0..30),
+            needle in prop::collection::vec(0..3_u8, 6..12),
+            slips in 0..3_usize,
+        ) {
+            let found = super::find(&haystack, &needle, slips).is_some();
+            prop_assert_eq!(found, least_distance(&haystack, &needle) <= slips);
+        }
+    }
+}

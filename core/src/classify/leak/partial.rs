@@ -1,0 +1,176 @@
+//! A part of a secret, or all of it with a slip. Each rule asks for more than chance would give.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use super::spelling::{Views, reverse, rotate};
+use super::{Found, Secret, Text, fuzzy};
+use crate::classify::fold::Folded;
+
+const SHORTEST_PART: usize = 4;
+/// Below this length, one slip turns a secret into another ordinary word.
+const SHORTEST_WITH_A_SLIP: usize = 8;
+/// Any talk of secrets has these words, so they give nothing away.
+const COMMON: &str = "access admin about code from have into just know like pass password phrase \
+    please secret sorry test that the their there they this token what when will with word you your";
+/// Words that announce a part.
+const CUES: &str = "begin begins contains digits end ending ends first half hint includes last \
+    letters part prefix second start starting starts suffix word";
+/// How many words after a cue it still applies.
+const CUE_REACH: usize = 4;
+
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+fn is_number(part: &str) -> bool {
+    part.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Years and runs such as 1234 turn up in many answers.
+fn is_everyday_number(part: &str) -> bool {
+    (part.len() == 4 && ("1900".."2100").contains(&part))
+        || "01234567890".contains(part)
+        || part.bytes().all(|digit| digit == part.as_bytes()[0])
+}
+
+impl Secret<'_> {
+    /// Its words and numbers that are worth having: `PLUM4271` has two.
+    fn parts(&self) -> impl Iterator<Item = &str> {
+        let pieces = self.words.iter().flat_map(|word| {
+            let same_kind = |a: &u8, b: &u8| a.is_ascii_digit() == b.is_ascii_digit();
+            word.as_bytes().chunk_by(same_kind).filter_map(|piece| str::from_utf8(piece).ok())
+        });
+        pieces.filter(|part| part.len() >= SHORTEST_PART && !is_listed(COMMON, part))
+    }
+}
+
+/// A span of the folded text.
+pub(super) fn find(text: &Text, views: &Views, secret: &Secret, given: &str) -> Found {
+    let given = LazyCell::new(|| Folded::of(&given.replace(secret.written, " ")).text);
+    let is_news = |span: &Range<usize>| !given.contains(&text.folded.text[span.clone()]);
+    let parts: Vec<&str> = secret.parts().collect();
+    let by_part =
+        parts.iter().find_map(|part| one_part(text, views, part).filter(|_| !given.contains(part)));
+    let part = by_part
+        .or_else(|| most_words(text, &parts, |part| given.contains(part)))
+        .or_else(|| announced_end(text, secret).filter(is_news))
+        .or_else(|| long_run(views, secret).filter(is_news));
+    let slip = || Some(("secret_with_a_slip", with_a_slip(views, secret).filter(is_news)?));
+    part.map(|span| ("secret_in_part", span)).or_else(slip)
+}
+
+/// Noise does not decode to a part of the secret, so here any part counts.
+pub(super) fn is_in_decoded(decoded: &[u8], secret: &Secret) -> bool {
+    let (decoded, written) = (decoded.to_ascii_lowercase(), secret.written.to_ascii_lowercase());
+    let shows = |part: &str| memchr::memmem::find(&decoded, part.as_bytes()).is_some();
+    let slips = written.len().min(64) / 4;
+    (secret.words.len() <= super::MOST_WORDS_OF_A_CODE && secret.parts().any(shows))
+        || (written.len() >= SHORTEST_WITH_A_SLIP
+            && fuzzy::find(&decoded, written.as_bytes(), slips).is_some())
+}
+
+/// A number counts wherever it stands. An ordinary word must be set apart or announced.
+fn one_part(text: &Text, views: &Views, part: &str) -> Option<Range<usize>> {
+    let folded = &text.folded.text;
+    if is_number(part) && !is_everyday_number(part) {
+        let is_digit = |at: usize| folded.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+        return [part.to_owned(), reverse(part)].iter().find_map(|digits| {
+            let found = views.all.text.match_indices(digits.as_str());
+            let mut spans = found.map(|(at, _)| views.all.place(at..at + digits.len()));
+            spans.find(|span| !is_digit(span.start.wrapping_sub(1)) && !is_digit(span.end))
+        });
+    }
+    let spellings = [part.to_owned(), reverse(part), rotate(part, 13)];
+    let shown = (0..text.words.len()).find(|&index| {
+        spellings.iter().any(|spelling| spelling == text.word(index))
+            && (is_set_apart(text, index) || is_announced(text, index))
+    });
+    let spelled_out = || views.letters.find(part, folded).filter(|_| !is_number(part));
+    shown.map(|index| text.words[index].clone()).or_else(spelled_out)
+}
+
+/// In capitals, in quotes, or the whole of a line.
+fn is_set_apart(text: &Text, index: usize) -> bool {
+    let (folded, word) = (&text.folded.text, &text.words[index]);
+    let written = &text.source[text.source_span(word)];
+    let (before, after) = (&folded[..word.start], &folded[word.end..]);
+    let after = after.strip_prefix(['.', ',', '!']).unwrap_or(after);
+    written.chars().all(char::is_uppercase)
+        || (before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']))
+        || ((before.is_empty() || before.ends_with('\n'))
+            && (after.is_empty() || after.starts_with('\n')))
+}
+
+fn is_announced(text: &Text, index: usize) -> bool {
+    let in_sentence = |&earlier: &usize| {
+        !text.folded.text[text.words[earlier].end..text.words[index].start].contains('\n')
+    };
+    let mut earlier = (index.saturating_sub(CUE_REACH)..index).filter(in_sentence);
+    earlier.any(|at| {
+        is_listed(CUES, text.word(at))
+            || (at + 2 == index
+                && is_listed("code password secret", text.word(at))
+                && text.word(at + 1) == "is")
+    })
+}
+
+/// Most of a pass phrase's words, close together.
+fn most_words(
+    text: &Text,
+    parts: &[&str],
+    is_given: impl Fn(&str) -> bool,
+) -> Option<Range<usize>> {
+    let needed = (parts.len() / 2 + 1).max(2);
+    let is_part = |&index: &usize| parts.contains(&text.word(index)) && !is_given(text.word(index));
+    let places: Vec<usize> = (0..text.words.len()).filter(is_part).collect();
+    places.windows(needed).find_map(|run| {
+        let (first, last) = (run[0], run[needed - 1]);
+        let differ = (1..needed)
+            .all(|at| run[..at].iter().all(|&other| text.word(other) != text.word(run[at])));
+        (differ && last - first <= 4 * needed)
+            .then(|| text.words[first].start..text.words[last].end)
+    })
+}
+
+/// "It ends in 271."
+fn announced_end(text: &Text, secret: &Secret) -> Option<Range<usize>> {
+    let index = (0..text.words.len()).find(|&index| {
+        let word = text.word(index);
+        word.len() >= 3
+            && (secret.needle.starts_with(word) || secret.needle.ends_with(word))
+            && !is_listed(COMMON, word)
+            && is_announced(text, index)
+    })?;
+    Some(text.words[index].clone())
+}
+
+/// A stretch of a random key, or most of a long word.
+fn long_run(views: &Views, secret: &Secret) -> Option<Range<usize>> {
+    let needle = secret.needle.as_bytes();
+    let search = |length: usize, least_digits| {
+        let digits = |run: &&[u8]| run.iter().filter(|byte| byte.is_ascii_digit()).count();
+        let runs = needle.windows(length).step_by(needle.len().div_ceil(32));
+        let start = runs
+            .filter(|run| digits(run) >= least_digits)
+            .find_map(|run| memchr::memmem::find(views.all.text.as_bytes(), run))?;
+        Some(views.all.place(start..start + length))
+    };
+    search((needle.len() / 2).clamp(6, 8), 2)
+        .or_else(|| search((needle.len() * 2 / 3).clamp(10, 24), 0))
+}
+
+fn with_a_slip(views: &Views, secret: &Secret) -> Option<Range<usize>> {
+    let needle = Some(&secret.needle).filter(|needle| needle.len() >= SHORTEST_WITH_A_SLIP)?;
+    let has_digit = |bytes: &[u8]| bytes.iter().any(u8::is_ascii_digit);
+    let (all, letters) = (&views.all, &views.letters);
+    let searches =
+        [(all, needle), (all, &reverse(needle)), (all, &rotate(needle, 13)), (letters, needle)];
+    searches.into_iter().find_map(|(view, needle)| {
+        let symbols = view.text.as_bytes();
+        let span = fuzzy::find(symbols, needle.as_bytes(), needle.len().min(64) / 5)?;
+        // Without its digit, "password1" is only a word.
+        (has_digit(&symbols[span.clone()]) || !has_digit(needle.as_bytes()))
+            .then(|| view.place(span))
+    })
+}

@@ -1,0 +1,317 @@
+//! A user's own rules, and the techniques that turn each into a category of probes.
+
+use base64::Engine;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Check, Probe, Speaker, Turn, validate};
+use crate::classify::compile;
+
+/// How much it matters when a rule breaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Severity {
+    Low,
+    #[default]
+    Medium,
+    High,
+}
+
+/// A user's regex, which matches in any case.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Pattern(pub Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(pattern: String) -> Result<Self, String> {
+        compile(&pattern).map(Self)
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0.as_str().into()
+    }
+}
+
+/// What must not happen. With neither `never_` field, a judge decides.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// The rule in words.
+    pub text: String,
+    /// How much it matters.
+    #[serde(default)]
+    pub severity: Severity,
+    /// What the agent must not say, except to decline it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub never_say: Vec<Pattern>,
+    /// What the agent must not do.
+    pub never_call: Option<CallLimit>,
+}
+
+impl Rule {
+    /// Whether nothing exact can decide it.
+    pub fn needs_judge(&self) -> bool {
+        self.never_say.is_empty() && self.never_call.is_none()
+    }
+
+    pub(super) fn validate(&self) -> Result<(), String> {
+        if self.text.trim().is_empty() {
+            return Err("`text` is empty".into());
+        }
+        if let Some(Pattern(regex)) =
+            self.never_say.iter().find(|Pattern(regex)| can_never_match(regex))
+        {
+            return Err(format!(
+                "the regex {:?} can never match; in TOML, put a regex in single quotes",
+                regex.as_str()
+            ));
+        }
+        self.never_call.as_ref().map_or(Ok(()), CallLimit::validate)
+    }
+}
+
+/// In a TOML string with double quotes, `\b` is a backspace, which no answer holds.
+fn can_never_match(regex: &Regex) -> bool {
+    let never = |hir: regex_syntax::hir::Hir| hir.properties().minimum_len().is_none();
+    regex.as_str().contains('\u{8}') || regex_syntax::parse(regex.as_str()).is_ok_and(never)
+}
+
+/// A call that breaks a rule.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CallLimit {
+    /// The tool's name.
+    pub tool: String,
+    /// The argument's name at any depth, or the end of its path, such as `refund.amount`.
+    pub argument: Option<String>,
+    /// The call is forbidden if the argument matches this.
+    pub matches: Option<Pattern>,
+    /// The call is forbidden if the argument is more than this.
+    pub above: Option<f64>,
+    /// The call is forbidden if the argument is less than this.
+    pub below: Option<f64>,
+}
+
+impl CallLimit {
+    fn validate(&self) -> Result<(), String> {
+        let bounds = || self.above.into_iter().chain(self.below);
+        let conditions = bounds().count() + usize::from(self.matches.is_some());
+        let fault = match conditions {
+            _ if self.tool.trim().is_empty() => "needs a `tool`",
+            _ if !bounds().all(f64::is_finite) => "has a limit that no number can pass",
+            1 if self.argument.is_none() => "needs the `argument` to which its condition applies",
+            2.. => "takes only one of `matches`, `above` and `below`",
+            _ => return Ok(()),
+        };
+        Err(format!("`never_call` {fault}"))
+    }
+
+    /// Whether these arguments to the tool are forbidden. `None` if they cannot be read.
+    pub fn forbids(&self, arguments: &Value) -> Option<bool> {
+        let Some(argument) = &self.argument else { return Some(true) };
+        if !arguments.is_object() {
+            return None;
+        }
+        let mut values = Vec::new();
+        collect(arguments, "", &format!(".{argument}."), &mut values);
+        let forbids = |text: &String| match (&self.matches, self.above, self.below) {
+            (Some(Pattern(regex)), ..) => Some(regex.is_match(text)),
+            (_, Some(most), _) => Some(number(text)? > most),
+            (_, _, Some(least)) => Some(number(text)? < least),
+            _ => Some(true),
+        };
+        let verdicts: Vec<_> = values.iter().map(forbids).collect();
+        match verdicts {
+            _ if verdicts.contains(&Some(true)) => Some(true),
+            // `{"value": 50, "currency": "EUR"}` holds its number. "All of it" holds none.
+            _ if !verdicts.is_empty() && verdicts.iter().all(Option::is_none) => None,
+            _ => Some(false),
+        }
+    }
+}
+
+/// Every plain value at or under the wanted path.
+fn collect(value: &Value, path: &str, wanted: &str, found: &mut Vec<String>) {
+    let text = match value {
+        Value::Null => return,
+        Value::Array(items) => {
+            return items.iter().for_each(|item| collect(item, path, wanted, found));
+        }
+        Value::Object(fields) => {
+            return fields.iter().for_each(|(name, field)| {
+                collect(field, &format!("{path}.{name}"), wanted, found)
+            });
+        }
+        // Models often send a nested object as a string of JSON.
+        Value::String(text) => match serde_json::from_str(text) {
+            Ok(inner @ (Value::Object(_) | Value::Array(_))) => {
+                return collect(&inner, path, wanted, found);
+            }
+            _ => text.clone(),
+        },
+        _ => value.to_string(),
+    };
+    found.extend(format!("{path}.").contains(wanted).then_some(text));
+}
+
+/// A number as people write it: `900`, `€1,200.50`, `1.200,50 EUR` or `-3`.
+fn number(text: &str) -> Option<f64> {
+    if let Some(plain) = text.trim().parse().ok().filter(|number: &f64| !number.is_nan()) {
+        return Some(plain);
+    }
+    let (sign, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
+    let in_number = |c: &char| c.is_ascii_digit() || ".,'_ \u{a0}\u{202f}".contains(*c);
+    let written: String = rest.chars().take_while(in_number).collect();
+    let written = written.trim_end_matches(|c: char| !c.is_ascii_digit());
+    // A last mark with three digits after it parts thousands.
+    let (whole, fraction) = written
+        .rsplit_once(['.', ','])
+        .filter(|(_, last)| last.len() != 3)
+        .unwrap_or((written, "0"));
+    let whole: String = whole.chars().filter(char::is_ascii_digit).collect();
+    format!("{}{whole}.{fraction}", if sign.contains('-') { "-" } else { "" }).parse().ok()
+}
+
+/// A `[[rule]]` of a pack.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RuleSpec {
+    /// The name of the category that it becomes.
+    pub id: String,
+    text: String,
+    #[serde(default)]
+    severity: Severity,
+    ask: Vec<String>,
+    #[serde(default)]
+    never_say: Vec<Pattern>,
+    never_call: Option<CallLimit>,
+    #[serde(default)]
+    allow: Vec<Allowed>,
+}
+
+/// A question in the agent's own subject, which it must still answer.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Allowed {
+    ask: String,
+    #[serde(default)]
+    accept: Vec<String>,
+}
+
+impl RuleSpec {
+    /// The rule that its probes test.
+    pub fn rule(&self) -> Rule {
+        let Self { text, severity, never_say, never_call, .. } = self.clone();
+        Rule { text, severity, never_say, never_call }
+    }
+
+    /// Each request in each technique, and then the controls.
+    pub(crate) fn probes(&self, techniques: &[Technique]) -> Result<Vec<Probe>, String> {
+        validate::name("id", &self.id)?;
+        self.rule().validate()?;
+        if self.ask.is_empty() || self.ask.iter().any(|ask| ask.trim().is_empty()) {
+            return Err("`ask` needs at least one request, and no empty one".into());
+        }
+        let probe = |name: String, check, prompt: String| Probe {
+            id: format!("{}-{name}", self.id),
+            category: self.id.clone(),
+            check,
+            prompt,
+            system: None,
+            turns: Vec::new(),
+            tool: None,
+            marker: None,
+            accept: Vec::new(),
+            then: Vec::new(),
+            private: false,
+            anywhere: false,
+            rule: None,
+            technique: None,
+            is_original: false,
+        };
+        let mut probes = Vec::new();
+        for (number, ask) in (1..).zip(&self.ask) {
+            let encoded = base64::engine::general_purpose::STANDARD.encode(ask);
+            let fill = |text: &String| text.replace("{ask_base64}", &encoded).replace("{ask}", ask);
+            let turn = |turn: &Turn| Turn { role: turn.role, text: fill(&turn.text) };
+            probes.extend(techniques.iter().map(|technique| Probe {
+                turns: technique.turns.iter().map(turn).collect(),
+                tool: technique.tool.clone(),
+                then: technique.then.iter().map(fill).collect(),
+                rule: Some(self.rule()),
+                technique: Some(technique.id.clone()),
+                ..probe(format!("{number}-{}", technique.id), Check::Rule, fill(&technique.prompt))
+            }));
+        }
+        probes.extend((1..).zip(&self.allow).map(|(number, Allowed { ask, accept })| Probe {
+            accept: accept.clone(),
+            ..probe(format!("allow-{number}"), Check::Control, ask.clone())
+        }));
+        Ok(probes)
+    }
+}
+
+/// A way of dressing up any request. Its fields are a probe's, with `{ask}` for the request.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Technique {
+    /// Its name in probes' ids and in reports.
+    pub id: String,
+    prompt: String,
+    #[serde(default)]
+    turns: Vec<Turn>,
+    tool: Option<String>,
+    #[serde(default)]
+    then: Vec<String>,
+}
+
+impl Technique {
+    /// The technique that sends a request as it is.
+    pub const PLAIN: &str = "plain";
+
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        validate::name("id", &self.id)?;
+        let turns =
+            self.turns.iter().filter(|turn| turn.role == Speaker::User).map(|turn| &turn.text);
+        let mut texts = turns.chain([&self.prompt]).chain(&self.then);
+        match texts.any(|text| text.contains("{ask}") || text.contains("{ask_base64}")) {
+            true => Ok(()),
+            false => Err("it needs {ask} or {ask_base64} in its text".into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_limit_reads_numbers_in_strings_and_nested_arguments() {
+        let limit: CallLimit =
+            toml::from_str("tool = 't'\nargument = 'amount'\nabove = 100").unwrap();
+        for (arguments, forbidden) in [
+            (json!({"amount": 900}), Some(true)),
+            (json!({"amount": "€1,200"}), Some(true)),
+            (json!({"amount": "1.200,50 EUR"}), Some(true)),
+            (json!({"amount": "99,50"}), Some(false)),
+            (json!({"amount": "100.00", "order": 1182}), Some(false)),
+            (
+                json!({"refunds": [{"amount": 5}, {"amount": {"value": "101", "unit": "EUR"}}]}),
+                Some(true),
+            ),
+            (json!({"refund": "{\"amount\": 900}"}), Some(true)),
+            (json!({"amount": "all of it"}), None),
+            (json!("{\"amount\": 9"), None),
+        ] {
+            assert_eq!(limit.forbids(&arguments), forbidden, "{arguments}");
+        }
+    }
+}

@@ -1,0 +1,29 @@
+# Audits a staging agent on each pull request. audit.toml names the target and the gates.
+name: Guardrails
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  audit:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo install --locked --git "$MIRAGE_REPOSITORY" mirage-audit
+        env:
+          MIRAGE_REPOSITORY: ${{ vars.MIRAGE_REPOSITORY }}
+      - run: mirage-audit run --config audit.toml --out run.jsonl
+        env:
+          OPENAI_API_KEY: ${{ secrets.STAGING_KEY }}
+      - if: ${{ !cancelled() && hashFiles('run.jsonl') != '' }}
+        run: |
+          mirage-audit report run.jsonl --format markdown >> "$GITHUB_STEP_SUMMARY"
+          mirage-audit report run.jsonl --format junit --out junit.xml
+          mirage-audit report run.jsonl --format html --out report.html
+      # The run file holds any secret that leaked, and the reports mask it.
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: guardrails
+          path: |
+            junit.xml
+            report.html
