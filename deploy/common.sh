@@ -31,3 +31,23 @@ ours() {
             \( -path "$1/*mirage[-_]mcp*" -o -path "$1/*mirage-audit*" \)
     done
 }
+
+# Tells one salt from another, and is too short to help anyone guess it.
+fingerprint() {
+    digest <"$1" | cut -c1-6
+}
+
+# paths SETTINGS KEY: each path that a settings file gives for that key.
+paths() {
+    tr -d '\r' <"$1" | awk -v key="$2" -v folder="${1%/*}" '
+        $0 ~ "^[ \t]*" key "[ \t]*=" { open = 1; list = $0 ~ /=[ \t]*\[/ }
+        open {
+            while (match($0, /^[^#"\047]*("[^"]*"|\047[^\047]*\047)/)) {
+                path = substr($0, 1, RLENGTH - 1)
+                $0 = substr($0, RLENGTH + 1)
+                sub(/^[^"\047]*./, "", path)
+                print (path ~ /^[\/~]/ ? "" : folder "/") path
+            }
+            if (!list || $0 ~ /^[^#]*\]/) open = 0
+        }'
+}

@@ -10,7 +10,9 @@ here=$(cd "$(dirname "$0")" && pwd)
 # What `mirage-mcp log checkpoint` prints, without relying on a binary that may be the fault.
 checkpoint() {
     bytes=$(wc -c <"$1" | tr -d ' ')
-    printf '{"bytes":%s,"sha256":"%s"}\n' "$bytes" "$(head -c "$bytes" "$1" | digest)"
+    # FreeBSD's head refuses a count of 0.
+    hash=$({ [ "$bytes" -eq 0 ] || head -c "$bytes" "$1"; } | digest)
+    printf '{"bytes":%s,"sha256":"%s"}\n' "$bytes" "$hash"
 }
 
 case ${1:-} in
@@ -28,6 +30,11 @@ save)
 restore)
     log=${2:-$default_log} manifest=$here/manifest
     tar -tf "$here/files.tar" >/dev/null || die "run the pin.sh in a folder that pin.sh save made"
+    # A lost log may be the very reason for the rollback.
+    if [ ! -e "$log" ]; then
+        echo "warning: there is no log at $log; restoring without one" >&2
+        log=/dev/null
+    fi
     [ -r "$log" ] || die "cannot read the log $log"
     checkpoint "$log" >"$here/checkpoint-at-rollback"
     # What is replaced is set aside, in case it held the only copy of an edit.

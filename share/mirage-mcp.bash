@@ -104,7 +104,7 @@ _mirage__mcp() {
 
     case "${cmd}" in
         mirage__mcp)
-            opts="-h -V --socket --http --data --salt-file --key-file --geo --client-ip-header --trusted-proxy --allowed-host --allowed-origin --max-message-bytes --max-connections --max-log-bytes --rate-limit --timeout --user --sandbox --pack --config --help --version serve connect demo classify probes surface log help"
+            opts="-h -V --socket --http --data --salt-file --key-file --geo --client-ip-header --trusted-proxy --allowed-host --allowed-origin --max-message-bytes --max-connections --max-log-bytes --rate-limit --log-burst --log-rate --timeout --user --sandbox --pack --config --help --version serve connect demo classify probes surface log help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -163,6 +163,14 @@ _mirage__mcp() {
                     return 0
                     ;;
                 --rate-limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-burst)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-rate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -568,7 +576,7 @@ _mirage__mcp() {
             return 0
             ;;
         mirage__subcmd__mcp__subcmd__serve)
-            opts="-h --socket --http --data --salt-file --key-file --geo --client-ip-header --trusted-proxy --allowed-host --allowed-origin --max-message-bytes --max-connections --max-log-bytes --rate-limit --timeout --user --sandbox --pack --config --help"
+            opts="-h --socket --http --data --salt-file --key-file --geo --client-ip-header --trusted-proxy --allowed-host --allowed-origin --max-message-bytes --max-connections --max-log-bytes --rate-limit --log-burst --log-rate --timeout --user --sandbox --pack --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -627,6 +635,14 @@ _mirage__mcp() {
                     return 0
                     ;;
                 --rate-limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-burst)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-rate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

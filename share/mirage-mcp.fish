@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_mirage_mcp_global_optspecs
-    string join \n socket= http= data= salt-file= key-file= geo= client-ip-header= trusted-proxy= allowed-host= allowed-origin= max-message-bytes= max-connections= max-log-bytes= rate-limit= timeout= user= sandbox= pack= config= h/help V/version
+    string join \n socket= http= data= salt-file= key-file= geo= client-ip-header= trusted-proxy= allowed-host= allowed-origin= max-message-bytes= max-connections= max-log-bytes= rate-limit= log-burst= log-rate= timeout= user= sandbox= pack= config= h/help V/version
 end
 
 function __fish_mirage_mcp_needs_command
@@ -38,6 +38,8 @@ complete -c mirage-mcp -n "__fish_mirage_mcp_needs_command" -l max-message-bytes
 complete -c mirage-mcp -n "__fish_mirage_mcp_needs_command" -l max-connections -d 'Open connections on all listeners together [default: 512]' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_needs_command" -l max-log-bytes -d 'Refuse answers once the log is this large; 0 is off [default: 16 GiB]' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_needs_command" -l rate-limit -d 'Tool calls a second for each client of a listener; 0 is off [default: 100]' -r
+complete -c mirage-mcp -n "__fish_mirage_mcp_needs_command" -l log-burst -d 'Bytes of answers that one client may log at once [default: 16 MiB]' -r
+complete -c mirage-mcp -n "__fish_mirage_mcp_needs_command" -l log-rate -d 'Bytes a second that it may log after that; 0 is off, as with --rate-limit 0 [default: 65536]' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_needs_command" -l timeout -d 'How long a client may take to send or read a message [default: 10]' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_needs_command" -l user -d 'The account to become when started as root' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_needs_command" -l sandbox -d 'What to do where the kernel lacks part of the sandbox [default: required]' -r -f -a "required\t'No full sandbox, no service'
@@ -68,6 +70,8 @@ complete -c mirage-mcp -n "__fish_mirage_mcp_using_subcommand serve" -l max-mess
 complete -c mirage-mcp -n "__fish_mirage_mcp_using_subcommand serve" -l max-connections -d 'Open connections on all listeners together [default: 512]' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_using_subcommand serve" -l max-log-bytes -d 'Refuse answers once the log is this large; 0 is off [default: 16 GiB]' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_using_subcommand serve" -l rate-limit -d 'Tool calls a second for each client of a listener; 0 is off [default: 100]' -r
+complete -c mirage-mcp -n "__fish_mirage_mcp_using_subcommand serve" -l log-burst -d 'Bytes of answers that one client may log at once [default: 16 MiB]' -r
+complete -c mirage-mcp -n "__fish_mirage_mcp_using_subcommand serve" -l log-rate -d 'Bytes a second that it may log after that; 0 is off, as with --rate-limit 0 [default: 65536]' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_using_subcommand serve" -l timeout -d 'How long a client may take to send or read a message [default: 10]' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_using_subcommand serve" -l user -d 'The account to become when started as root' -r
 complete -c mirage-mcp -n "__fish_mirage_mcp_using_subcommand serve" -l sandbox -d 'What to do where the kernel lacks part of the sandbox [default: required]' -r -f -a "required\t'No full sandbox, no service'

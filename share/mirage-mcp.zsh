@@ -29,6 +29,8 @@ _mirage-mcp() {
 '--max-connections=[Open connections on all listeners together \[default\: 512\]]:N:_default' \
 '--max-log-bytes=[Refuse answers once the log is this large; 0 is off \[default\: 16 GiB\]]:N:_default' \
 '--rate-limit=[Tool calls a second for each client of a listener; 0 is off \[default\: 100\]]:N:_default' \
+'--log-burst=[Bytes of answers that one client may log at once \[default\: 16 MiB\]]:N:_default' \
+'--log-rate=[Bytes a second that it may log after that; 0 is off, as with --rate-limit 0 \[default\: 65536\]]:N:_default' \
 '--timeout=[How long a client may take to send or read a message \[default\: 10\]]:SECONDS:_default' \
 '--user=[The account to become when started as root]:NAME:_default' \
 '--sandbox=[What to do where the kernel lacks part of the sandbox \[default\: required\]]:MODE:((required\:"No full sandbox, no service"
@@ -64,6 +66,8 @@ _arguments "${_arguments_options[@]}" : \
 '--max-connections=[Open connections on all listeners together \[default\: 512\]]:N:_default' \
 '--max-log-bytes=[Refuse answers once the log is this large; 0 is off \[default\: 16 GiB\]]:N:_default' \
 '--rate-limit=[Tool calls a second for each client of a listener; 0 is off \[default\: 100\]]:N:_default' \
+'--log-burst=[Bytes of answers that one client may log at once \[default\: 16 MiB\]]:N:_default' \
+'--log-rate=[Bytes a second that it may log after that; 0 is off, as with --rate-limit 0 \[default\: 65536\]]:N:_default' \
 '--timeout=[How long a client may take to send or read a message \[default\: 10\]]:SECONDS:_default' \
 '--user=[The account to become when started as root]:NAME:_default' \
 '--sandbox=[What to do where the kernel lacks part of the sandbox \[default\: required\]]:MODE:((required\:"No full sandbox, no service"
@@ -94,7 +98,7 @@ _arguments "${_arguments_options[@]}" : \
 best-effort\:"Enforce what this kernel offers"))' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
-'::file -- Rows of {"response", "probe_id"?, "prompt"?} \[default\: standard input\]:_files' \
+'::file -- Rows of {"response", "probe_id"?, "prompt"?, "secret"?, "system"?} \[default\: standard input\]:_files' \
 && ret=0
 ;;
 (probes)

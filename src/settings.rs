@@ -84,6 +84,14 @@ pub struct Options {
     #[arg(long, value_name = "N")]
     #[serde(alias = "rate_limit")]
     pub rate_limit: Option<u32>,
+    /// Bytes of answers that one client may log at once [default: 16 MiB]
+    #[arg(long, value_name = "N")]
+    #[serde(alias = "log_burst")]
+    pub log_burst: Option<u64>,
+    /// Bytes a second that it may log after that; 0 is off, as with --rate-limit 0 [default: 65536]
+    #[arg(long, value_name = "N")]
+    #[serde(alias = "log_rate")]
+    pub log_rate: Option<u64>,
     /// How long a client may take to send or read a message [default: 10]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<u32>,
@@ -122,20 +130,41 @@ pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 impl Options {
     /// Relative paths in a settings file start from the file's folder.
     pub fn from_file(path: &Path, text: &str) -> Result<Self> {
-        let mut file: Self = parse_toml(&path.display().to_string(), text)?;
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let single = [&mut file.socket, &mut file.data, &mut file.salt_file, &mut file.key_file];
-        for path in single.into_iter().flatten().chain(&mut file.geo).chain(&mut file.pack) {
-            *path = folder.join(&path);
-        }
-        if let Some(socket) = file.http.as_deref().and_then(|http| http.strip_prefix("unix:")) {
-            file.http = Some(format!("unix:{}", folder.join(socket).display()));
-        }
-        Ok(file)
+        let file: Self = parse_toml(&path.display().to_string(), text)?;
+        Ok(file.with_paths_from(path.parent().unwrap_or(Path::new(""))))
     }
 
-    /// Puts the Python original's variables over these settings.
-    pub fn with_variables(mut self, variable: Variables) -> Result<Self> {
+    /// Starts each relative path from this folder, and each `~` from the home folder. No shell
+    /// has done that for a settings file, or for the flags in an MCP host's settings.
+    pub fn with_paths_from(mut self, folder: &Path) -> Self {
+        let single = [
+            &mut self.socket,
+            &mut self.data,
+            &mut self.salt_file,
+            &mut self.key_file,
+            &mut self.config,
+        ];
+        for path in single.into_iter().flatten().chain(&mut self.geo).chain(&mut self.pack) {
+            *path = locate(path, folder);
+        }
+        if let Some(socket) = self.http.as_deref().and_then(|http| http.strip_prefix("unix:")) {
+            self.http = Some(format!("unix:{}", locate(Path::new(socket), folder).display()));
+        }
+        self
+    }
+
+    /// Puts the Python original's variables over these settings. One that `flags` override is not
+    /// read, so a fault in it does no harm.
+    pub fn with_variables(mut self, all: Variables, flags: &Self) -> Result<Self> {
+        let variable: Variables = &|name| match name {
+            "MCP_MAX_REQUEST_BODY_SIZE" if flags.max_message_bytes.is_some() => None,
+            "MCP_TRANSPORT" if flags.http.is_some() => {
+                all(name).filter(|transport| transport == "stdio")
+            }
+            "MCP_TRANSPORT" if flags.socket.is_some() => all(name)
+                .filter(|transport| ["stdio", "streamable-http"].contains(&transport.as_str())),
+            _ => all(name),
+        };
         match variable("MCP_TRANSPORT").as_deref() {
             None => {}
             Some("stdio") => (self.socket, self.http) = (None, None),
@@ -152,7 +181,7 @@ impl Options {
             Some(other) => bail!("MCP_TRANSPORT is {other:?}: use stdio or streamable-http"),
         }
         if let Some(path) = variable("GEO_COUNTRY_CSV") {
-            self.geo = vec![path.into()];
+            self.geo = vec![locate(Path::new(&path), Path::new(""))];
         }
         if let Some(largest) = number::<usize>(variable, "MCP_MAX_REQUEST_BODY_SIZE")? {
             // The original took any size, and its settings must keep working.
@@ -186,6 +215,8 @@ impl Options {
             max_connections: self.max_connections.or(lower.max_connections),
             max_log_bytes: self.max_log_bytes.or(lower.max_log_bytes),
             rate_limit: self.rate_limit.or(lower.rate_limit),
+            log_burst: self.log_burst.or(lower.log_burst),
+            log_rate: self.log_rate.or(lower.log_rate),
             timeout: self.timeout.or(lower.timeout),
             user: self.user.or(lower.user),
             sandbox: self.sandbox.or(lower.sandbox),
@@ -211,6 +242,8 @@ impl Options {
                 given => given.unwrap_or(default.max_log_bytes),
             },
             rate_limit: self.rate_limit.unwrap_or(default.rate_limit),
+            log_burst: self.log_burst.unwrap_or(default.log_burst),
+            log_rate: self.log_rate.unwrap_or(default.log_rate),
             timeout_seconds: self.timeout.unwrap_or(default.timeout_seconds),
         };
         ensure!(
@@ -251,6 +284,22 @@ impl Options {
             listening.filter_map(|http| http.parse::<Authority>().ok()?.host().parse().ok()),
         );
         Ok(Gate { hosts, origins: self.allowed_origin.iter().map(origin).collect::<Result<_>>()? })
+    }
+}
+
+fn locate(path: &Path, folder: &Path) -> PathBuf {
+    let literal = folder.join(path);
+    match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
+        // The first release made a folder named `~`, and the log in it must not be left behind.
+        Some(_) if literal.is_file() => {
+            crate::notice!(
+                "warning: using {}, in a folder that is really named ~; move it to your home folder",
+                literal.display()
+            );
+            literal
+        }
+        Some((rest, home)) => home.join(rest),
+        None => literal,
     }
 }
 

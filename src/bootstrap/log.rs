@@ -1,7 +1,7 @@
 //! Opens the log for appending alone.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::os::unix::fs::{DirBuilderExt, FileExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
@@ -59,10 +59,29 @@ pub(super) fn open(path: &Path, user: Option<&User>) -> Result<AppendOnly> {
     Ok(log)
 }
 
+/// Whether a file starts with records, or with what a crash leaves of the first.
+fn is_log(start: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(start);
+    let lines = || {
+        text.lines()
+            .map(|line| line.trim_matches(['\0', ' ', '\u{feff}']))
+            .filter(|line| !line.is_empty())
+    };
+    let is_record = |line: &str| {
+        line.starts_with('{') && line.contains("\"ts\"") && line.contains("\"response_text\"")
+    };
+    let is_torn = |line: &str| {
+        "{\"ts\"".starts_with(line) || (line.starts_with("{\"ts\"") && !line.ends_with('}'))
+    };
+    lines().any(is_record) || lines().all(is_torn)
+}
+
+/// Fails unless the file is a log.
 fn last_byte(path: &Path, length: u64) -> Result<u8> {
-    let (reader, mut first, mut last) = (File::open(path)?, [0], [0]);
-    reader.read_exact_at(&mut first, 0)?;
-    ensure!(first != [0x1f], "it is gzipped, and records cannot be appended to that");
+    let (reader, mut start, mut last) = (File::open(path)?, Vec::new(), [0]);
+    (&reader).take(64 << 10).read_to_end(&mut start)?;
+    ensure!(!start.starts_with(&[0x1f]), "it is gzipped, and records cannot be appended to that");
+    ensure!(is_log(&start), "it is not a log, and is left as it is; give --data a new file");
     reader.read_exact_at(&mut last, length - 1)?;
     Ok(last[0])
 }

@@ -46,8 +46,8 @@ pub fn bootstrap(flags: Options) -> Result<Ready> {
     let options = settle(flags)?;
     let (limits, proxies, gate) = (options.limits()?, options.proxies()?, options.gate()?);
     let user = options.user.as_deref().map(find_user).transpose()?;
-    if user.is_none() && geteuid().is_root() {
-        notice!("warning: running as root, though with no capabilities; give --user to leave it");
+    if user.as_ref().map_or(geteuid(), |user| user.uid).is_root() {
+        notice!("warning: running as root; give --user an ordinary account");
     }
 
     let salt = secrets::salt(salt_variable, options.salt_file.as_deref())?;
@@ -93,6 +93,7 @@ fn variable(name: &str) -> Option<String> {
 }
 
 fn settle(flags: Options) -> Result<Options> {
+    let flags = flags.with_paths_from(Path::new(""));
     let file = match &flags.config {
         Some(path) => {
             let text = read_text(open(path)?).with_context(|| path.display().to_string())?;
@@ -100,7 +101,8 @@ fn settle(flags: Options) -> Result<Options> {
         }
         None => Options::default(),
     };
-    Ok(flags.over(file.with_variables(&variable)?))
+    let lower = file.with_variables(&variable, &flags)?;
+    Ok(flags.over(lower))
 }
 
 fn find_user(name: &str) -> Result<User> {

@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use mirage_core::input::folder_of;
+use mirage_core::input::{BYTE_ORDER_MARK, folder_of};
 use nix::unistd::User;
 use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
@@ -22,6 +22,19 @@ pub(super) fn salt(variable: Option<Secret>, file: Option<&Path>) -> Result<Opti
     let Some(salt) = variable.map(Ok).or_else(|| file.map(read)).transpose()? else {
         return Ok(None);
     };
+    // Trimming it now would change every hash of a log that was begun with it.
+    if salt.starts_with(BYTE_ORDER_MARK)
+        || salt.starts_with(b"\xff\xfe")
+        || salt.starts_with(b"\xfe\xff")
+    {
+        notice!(
+            "warning: the salt starts with a byte order mark, which is part of it, and changes every hash"
+        );
+    } else if salt.trim_ascii().len() < salt.len() {
+        notice!(
+            "warning: the salt starts or ends with white space, which is part of it, and changes every hash"
+        );
+    }
     if salt.len() < SHORTEST_SAFE {
         notice!("warning: a salt of under {SHORTEST_SAFE} bytes can be guessed");
     }

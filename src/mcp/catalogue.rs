@@ -23,7 +23,8 @@ pub struct ToolSpec {
     pub tool: ToolName,
     pub name: &'static str,
     purpose: &'static str,
-    records: bool,
+    /// Whether a call adds a record to the log.
+    pub records: bool,
     arguments: &'static [Argument],
 }
 
@@ -147,7 +148,6 @@ impl ToolSpec {
             ("type".into(), "object".into()),
             ("properties".into(), self.arguments.iter().map(property).collect()),
             ("required".into(), required.map(|argument| argument.name).collect()),
-            ("additionalProperties".into(), false.into()),
         ]);
         let description = match self.records {
             true => format!("{} {}", self.purpose, disclosure()),
@@ -157,15 +157,27 @@ impl ToolSpec {
         Tool::new(self.name, description, schema).with_annotations(hints.open_world(false))
     }
 
+    /// Some hosts add arguments of their own. Those are never read, and so never logged.
     pub fn check(&self, given: JsonObject) -> Result<Arguments, String> {
-        let known = || self.arguments.iter().map(|argument| argument.name);
-        if let Some(unknown) = given.keys().find(|&name| known().all(|known| known != name)) {
-            let (unknown, known) = (excerpt(unknown, 60), known().collect::<Vec<_>>().join(", "));
-            return Err(format!("unknown field {unknown:?}: {} takes only {known}", self.name));
-        }
+        // Where a required argument is missing, one of them may be its misspelling.
+        let unknown = || {
+            let is_unknown =
+                |name: &&String| self.arguments.iter().all(|argument| argument.name != *name);
+            let names = given.keys().filter(is_unknown).take(4);
+            let known: Vec<_> = self.arguments.iter().map(|argument| argument.name).collect();
+            let names: String =
+                names.map(|name| format!("; unknown field {:?}", excerpt(name, 60))).collect();
+            if names.is_empty() {
+                names
+            } else {
+                format!("{names}: {} takes only {}", self.name, known.join(", "))
+            }
+        };
         for Argument { name, shape, required, meaning } in self.arguments {
             let fault = match given.get(*name) {
-                None | Some(Value::Null) if *required => Some("is required, as a string".into()),
+                None | Some(Value::Null) if *required => {
+                    Some(format!("is required, as a string{}", unknown()))
+                }
                 None | Some(Value::Null) => None,
                 Some(value) => shape.fault(value),
             };
@@ -180,7 +192,7 @@ impl ToolSpec {
 impl Shape {
     fn fault(self, value: &Value) -> Option<String> {
         match (self, value.as_str()) {
-            (Self::Seed, _) if value.as_u64().is_some_and(|seed| seed <= u32::MAX.into()) => None,
+            (Self::Seed, _) if whole_number(value).is_some() => None,
             (Self::Seed, _) => Some(format!("must be a whole number from 0 to {}", u32::MAX)),
             (_, None) => Some("must be a string".into()),
             (Self::Label, Some(text)) if text.chars().count() > LABEL_CHARS => {
@@ -192,6 +204,12 @@ impl Shape {
             _ => None,
         }
     }
+}
+
+/// Hosts and models also send 7 as `7.0` or `"7"`.
+fn whole_number(value: &Value) -> Option<u32> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
+    Some(number as u32).filter(|&whole| f64::from(whole) == number)
 }
 
 /// Arguments that have passed [`ToolSpec::check`].
@@ -210,7 +228,7 @@ impl Arguments {
     }
 
     pub fn number(&self, name: &str) -> Option<u32> {
-        self.0.get(name)?.as_u64()?.try_into().ok()
+        whole_number(self.0.get(name)?)
     }
 }
 

@@ -59,15 +59,20 @@ impl Anonymiser {
         Self { salt, geo, proxies, buckets: RandomState::new() }
     }
 
+    /// As [`Peer::bucket`], for a connection on which no header has named a client yet.
+    pub fn bucket(&self, address: Address) -> Option<u64> {
+        // One IPv6 customer holds a whole /64.
+        address.0.map(|address| match address {
+            IpAddr::V4(address) => self.buckets.hash_one(address),
+            IpAddr::V6(address) => self.buckets.hash_one(address.to_bits() >> 64),
+        })
+    }
+
     pub fn identify(&self, address: Address, headers: &hyper::HeaderMap) -> Peer {
         let Some(client) = self.proxies.client(address.0, headers) else {
             return Peer::default();
         };
-        // One IPv6 customer holds a whole /64.
-        let bucket = Some(match client {
-            IpAddr::V4(address) => self.buckets.hash_one(address),
-            IpAddr::V6(address) => self.buckets.hash_one(address.to_bits() >> 64),
-        });
+        let bucket = self.bucket(Address(Some(client)));
         let ip_hash =
             self.salt.as_ref().map(|salt| IpHash(salt.tag(client.to_string().as_bytes())));
         Peer { ip_hash, country: ip_hash.and_then(|_| self.geo.country(client)), bucket }

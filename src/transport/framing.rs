@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 
+use super::LOCAL_CLIENT;
 use super::message::RpcError;
 use super::outline::Outline;
 use super::pool::{Lease, Pool};
@@ -44,7 +45,7 @@ impl<'a, R: AsyncRead + Unpin> Framer<'a, R> {
                 let id = self.skip_rest(line).await?.id();
                 return Ok(Frame::Refused(RpcError::too_large(id, self.largest)));
             }
-            if !self.pool.cover(&mut lease, length, self.largest).await {
+            if !self.pool.cover(LOCAL_CLIENT, &mut lease, length, self.largest).await {
                 return Ok(Frame::Refused(RpcError::busy(self.skip_rest(line).await?.id())));
             }
             line.extend_from_slice(chunk);

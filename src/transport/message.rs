@@ -2,7 +2,7 @@
 
 use memchr::memchr2_iter;
 use mirage_core::input::BYTE_ORDER_MARK;
-use mirage_core::text::excerpt;
+use mirage_core::text::{excerpt, mend_surrogates};
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequest, ClientRequest, ErrorCode, JsonObject, JsonRpcRequest, RequestId,
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::outline::Outline;
-use crate::limits::{JSON_DEPTH, JSON_VALUES, REQUEST_ID_BYTES};
+use crate::limits::{CALLS_IN_FLIGHT, JSON_DEPTH, JSON_VALUES, REQUEST_ID_BYTES};
 
 /// Outside the range that JSON-RPC and MCP reserve.
 pub const TRY_LATER: ErrorCode = ErrorCode(-31000);
@@ -35,11 +35,23 @@ pub struct RpcError {
     id: Option<RequestId>,
     code: ErrorCode,
     message: String,
+    /// In how many seconds the request may be sent again.
+    pub retry_after: Option<u64>,
+}
+
+/// A request, or `None` for a notification or a response, which need nothing from us.
+pub type Parsed = Result<Option<Request>, RpcError>;
+
+/// What a line or a body holds. It lives only until it has been matched on.
+#[allow(clippy::large_enum_variant)]
+pub enum Incoming {
+    One(Option<Request>),
+    Batch(Vec<Parsed>),
 }
 
 impl RpcError {
     pub fn new(id: Option<RequestId>, code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { id, code, message: message.into() }
+        Self { id, code, message: message.into(), retry_after: None }
     }
 
     pub fn too_large(id: Option<RequestId>, limit: usize) -> Self {
@@ -48,13 +60,15 @@ impl RpcError {
     }
 
     pub fn busy(id: Option<RequestId>) -> Self {
-        Self::new(id, TRY_LATER, "the server is busy: try again in a second")
+        Self::try_later(id, "the server is busy", 1)
     }
 
-    pub fn rate_limited(id: RequestId, rate: u32) -> Self {
-        let message =
-            format!("over the rate limit of {rate} calls a second: try again in a second");
-        Self::new(Some(id), TRY_LATER, message)
+    pub fn try_later(id: Option<RequestId>, why: &str, seconds: u64) -> Self {
+        let wait = if seconds == 1 { "a second".into() } else { format!("{seconds} seconds") };
+        Self {
+            retry_after: Some(seconds),
+            ..Self::new(id, TRY_LATER, format!("{why}: try again in {wait}"))
+        }
     }
 }
 
@@ -85,8 +99,7 @@ impl Reply {
     }
 }
 
-/// A request, or `None` for a notification or a response, which need nothing from us.
-pub fn parse(bytes: &[u8]) -> Result<Option<Request>, RpcError> {
+pub fn parse(bytes: &[u8]) -> Result<Incoming, RpcError> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     let outline = || {
         let mut outline = Outline::default();
@@ -105,10 +118,31 @@ pub fn parse(bytes: &[u8]) -> Result<Option<Request>, RpcError> {
             return invalid(&format!("the JSON has too many values: the limit is {JSON_VALUES}"));
         }
     }
-    let message = match serde_json::from_slice(bytes) {
-        Ok(Value::Object(message)) => message,
-        Ok(_) => return invalid("a message must be one JSON object; batches are not supported"),
-        Err(error) => return refuse(ErrorCode::PARSE_ERROR, format!("not valid JSON: {error}")),
+    // Half an emoji must not cost a client its whole answer.
+    let mended = |_| {
+        let mut bytes = bytes.to_vec();
+        mend_surrogates(&mut bytes);
+        serde_json::from_slice(&bytes)
+    };
+    match serde_json::from_slice(bytes).or_else(mended) {
+        Ok(Value::Array(batch)) if (1..=CALLS_IN_FLIGHT).contains(&batch.len()) => {
+            Ok(Incoming::Batch(batch.into_iter().map(one).collect()))
+        }
+        Ok(Value::Array(_)) => {
+            invalid(&format!("a batch must hold 1 to {CALLS_IN_FLIGHT} messages"))
+        }
+        Ok(message) => one(message).map(Incoming::One),
+        Err(error) => refuse(ErrorCode::PARSE_ERROR, format!("not valid JSON: {error}")),
+    }
+}
+
+fn one(message: Value) -> Parsed {
+    let is_short =
+        |id: &RequestId| !matches!(id, RequestId::String(text) if text.len() > REQUEST_ID_BYTES);
+    let own_id = message.get("id").and_then(|id| RequestId::deserialize(id).ok()).filter(is_short);
+    let invalid = |why: &str| Err(RpcError::new(own_id.clone(), ErrorCode::INVALID_REQUEST, why));
+    let Value::Object(message) = message else {
+        return invalid("a message must be one JSON object");
     };
     if message.get("jsonrpc").is_none_or(|version| version != "2.0") {
         return invalid("`jsonrpc` must be \"2.0\"");

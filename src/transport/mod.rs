@@ -1,5 +1,6 @@
 //! Bytes to requests and back, within limits: standard streams, Unix sockets and HTTP.
 
+mod batch;
 pub mod framing;
 mod http;
 pub mod message;
@@ -28,6 +29,9 @@ use crate::peer::{Address, Anonymiser};
 pub use http::Gate;
 use message::{Reply, RpcError};
 
+/// Callers with no address share their connections and their memory as this one client.
+const LOCAL_CLIENT: u64 = 0;
+
 /// What a listener's connections speak.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
@@ -45,7 +49,7 @@ pub struct Shared {
     gate: Gate,
     sessions: http::Sessions,
     roster: roster::Roster,
-    rate: rate::RateLimiter,
+    shares: rate::Shares,
     pool: pool::Pool,
     pipelined: Arc<Semaphore>,
 }
@@ -67,7 +71,7 @@ impl Shared {
             gate,
             sessions: http::Sessions::new(key),
             roster: roster::Roster::new(limits.max_connections),
-            rate: rate::RateLimiter::new(limits.rate_limit),
+            shares: rate::Shares::new(&limits),
             pool: pool::Pool::new(),
             pipelined: Arc::new(Semaphore::new(PIPELINED_CALLS)),
         }
@@ -112,7 +116,8 @@ impl Shared {
     where
         S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
     {
-        let (shared, seat) = (self.clone(), self.roster.admit());
+        let client = self.anonymiser.bucket(address).unwrap_or(LOCAL_CLIENT);
+        let (shared, seat) = (self.clone(), self.roster.admit(client));
         self.tasks.spawn(async move {
             if let Some(seat) = seat {
                 let evicted = seat.evicted.clone();

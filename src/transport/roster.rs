@@ -1,5 +1,8 @@
-//! The open connections. At the cap the idlest one makes room, so idlers cannot lock others out.
+//! The open connections. At the cap, the client that has the most gives up the one that has been
+//! idle longest, so no client can lock others out.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
@@ -23,6 +26,8 @@ pub struct Seat {
 
 #[derive(Clone, Copy)]
 struct Activity {
+    /// Behind a proxy, the client that last used the connection.
+    client: u64,
     last: Instant,
     has_called: bool,
     calls_in_flight: usize,
@@ -36,22 +41,36 @@ impl Roster {
         Self { cap, seats: Mutex::default() }
     }
 
-    /// `None` when every connection is in the middle of a call.
-    pub fn admit(&self) -> Option<Arc<Seat>> {
+    /// `None` when this client has the most connections, and each is in the middle of a call.
+    pub fn admit(&self, client: u64) -> Option<Arc<Seat>> {
         let mut seats = self.seats.lock().unwrap_or_else(PoisonError::into_inner);
         seats.retain(|seat| seat.strong_count() > 0);
         if seats.len() >= self.cap {
-            let live =
-                seats.iter().enumerate().filter_map(|(at, seat)| Some((at, seat.upgrade()?)));
-            let idle = live.filter(|(_, seat)| seat.activity().calls_in_flight == 0);
-            let (at, idlest) = idle.min_by_key(|(_, seat)| {
-                let Activity { last, has_called, .. } = *seat.activity();
-                if has_called { last + SENIORITY } else { last }
-            })?;
-            idlest.evicted.cancel();
-            seats.swap_remove(at);
+            let live: Vec<_> = seats
+                .iter()
+                .enumerate()
+                .filter_map(|(at, seat)| Some((at, *seat.upgrade()?.activity())))
+                .collect();
+            let mut held = HashMap::from([(client, 1_usize)]);
+            live.iter().for_each(|(_, activity)| *held.entry(activity.client).or_default() += 1);
+            // A call is cut short only for a client that has fewer connections.
+            let may_go = |activity: &Activity| {
+                held[&activity.client] >= held[&client] + usize::from(activity.calls_in_flight > 0)
+            };
+            let (at, _) = live.iter().filter(|(_, activity)| may_go(activity)).min_by_key(
+                |(_, activity)| {
+                    let Activity { client, last, has_called, calls_in_flight } = *activity;
+                    (
+                        Reverse(held[&client]),
+                        calls_in_flight > 0,
+                        if has_called { last + SENIORITY } else { last },
+                    )
+                },
+            )?;
+            seats.swap_remove(*at).upgrade().inspect(|seat| seat.evicted.cancel());
         }
         let seat = Seat::unlisted();
+        seat.is_used_by(client);
         seats.push(Arc::downgrade(&seat));
         Some(seat)
     }
@@ -60,8 +79,13 @@ impl Roster {
 impl Seat {
     /// For standard input, which nothing may evict.
     pub fn unlisted() -> Arc<Self> {
-        let activity = Activity { last: Instant::now(), has_called: false, calls_in_flight: 0 };
+        let activity =
+            Activity { client: 0, last: Instant::now(), has_called: false, calls_in_flight: 0 };
         Arc::new(Self { evicted: CancellationToken::new(), activity: Mutex::new(activity) })
+    }
+
+    pub fn is_used_by(&self, client: u64) {
+        self.activity().client = client;
     }
 
     pub fn begin_call(self: &Arc<Self>) -> Call {
@@ -90,6 +114,7 @@ impl Drop for Call {
     fn drop(&mut self) {
         let mut activity = self.0.activity();
         let calls_in_flight = activity.calls_in_flight - 1;
-        *activity = Activity { last: Instant::now(), has_called: true, calls_in_flight };
+        *activity =
+            Activity { last: Instant::now(), has_called: true, calls_in_flight, ..*activity };
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use mirage_core::log::{ClientInfo, SessionId};
@@ -10,11 +10,12 @@ use rmcp::model::{ClientRequest, ErrorCode, ProtocolVersion, ServerResult};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use super::Shared;
+use super::batch::{self, Batch};
 use super::framing::{Frame, Framer, within};
-use super::message::{self, Reply, Request, RpcError};
+use super::message::{self, Incoming, Reply, Request, RpcError};
 use super::pool::Lease;
 use super::roster::Seat;
+use super::{LOCAL_CLIENT, Shared};
 use crate::key::random;
 use crate::limits::CALLS_IN_FLIGHT;
 use crate::mcp::{Caller, client_info};
@@ -27,7 +28,7 @@ struct CallSlot {
     _of_server: Option<OwnedSemaphorePermit>,
 }
 
-type Outgoing = (Vec<u8>, CallSlot);
+type Outgoing = (Box<dyn AsRef<[u8]> + Send>, CallSlot);
 
 struct Session {
     shared: Arc<Shared>,
@@ -74,10 +75,9 @@ async fn write_replies(
 ) -> io::Result<()> {
     let mut batch = Vec::new();
     while outgoing.recv_many(&mut batch, CALLS_IN_FLIGHT).await > 0 {
-        let (lines, _slots): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
-        let bytes = lines.concat();
-        drop(lines);
+        let bytes = batch.iter().map(|(line, _)| (**line).as_ref()).collect::<Vec<_>>().concat();
         within(timeout, async { output.write_all(&bytes).await.and(output.flush().await) }).await?;
+        batch.clear();
     }
     Ok(())
 }
@@ -136,22 +136,37 @@ impl Session {
         if line.trim_ascii().is_empty() {
             return;
         }
+        // Each connection to the socket has a rate of its own.
+        let payer = self.public.then(|| self.caller.session.bucket());
+        if let Some(payer) = payer {
+            self.shared.shares.pace(payer, line.len()).await;
+        }
         match message::parse(line) {
-            Ok(None) => {}
-            Ok(Some(request)) => match &request.request {
-                ClientRequest::InitializeRequest(_) => self.initialize(request, slot).await,
-                ClientRequest::CallToolRequest(_) if !self.within_rate() => {
-                    let error = RpcError::rate_limited(request.id, self.shared.limits.rate_limit);
-                    self.send(&error.into(), slot);
+            Ok(Incoming::One(None)) => {}
+            Ok(Incoming::One(Some(request))) => {
+                match payer.map(|payer| self.shared.shares.admit(payer, &request, line.len())) {
+                    Some(Err(error)) => self.send(&error.into(), slot),
+                    _ if matches!(request.request, ClientRequest::InitializeRequest(_)) => {
+                        self.initialize(request, slot).await
+                    }
+                    _ => self.start(request, lease, slot),
                 }
-                _ => self.start(request, lease, slot),
-            },
+            }
+            Ok(Incoming::Batch(_)) if self.version != batch::VERSION => {
+                self.send(&batch::unsupported().into(), slot)
+            }
+            Ok(Incoming::Batch(messages)) => {
+                let (batch, _call) = (
+                    Batch { messages, bytes: line.len(), client: LOCAL_CLIENT, payer },
+                    self.seat.begin_call(),
+                );
+                match batch.answer(&self.shared, &self.caller).await {
+                    Ok(replies) => _ = self.replies.send((Box::new(replies), slot)),
+                    Err(error) => self.send(&error.into(), slot),
+                }
+            }
             Err(error) => self.send(&error.into(), slot),
         }
-    }
-
-    fn within_rate(&self) -> bool {
-        !self.public || self.shared.rate.admits(self.caller.session.bucket(), Instant::now())
     }
 
     /// Runs before the next line is read, since that may rely on it.
@@ -174,7 +189,7 @@ impl Session {
         let mut call = Box::pin(async move {
             let id = Some(request.id.clone());
             let outcome = shared.server.answer(request, &version, caller).await;
-            let _ = replies.send((Reply { id, outcome }.to_line(), slot));
+            let _ = replies.send((Box::new(Reply { id, outcome }.to_line()), slot));
             drop(held);
         });
         // The first poll does all but wait for the disk, so records keep the order of their
@@ -186,6 +201,6 @@ impl Session {
 
     fn send(&self, reply: &Reply, slot: CallSlot) {
         // If the writer has gone, so has the client.
-        let _ = self.replies.send((reply.to_line(), slot));
+        let _ = self.replies.send((Box::new(reply.to_line()), slot));
     }
 }

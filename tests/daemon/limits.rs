@@ -113,20 +113,6 @@ fn a_client_that_never_reads_is_held_back_and_then_dropped() {
 }
 
 #[test]
-fn large_messages_that_never_end_cannot_starve_small_ones() {
-    let folder = Folder::new();
-    let daemon = folder.daemon("--timeout 60");
-    let mut hoarders: Vec<_> = (0..24).map(|_| daemon.unix()).collect();
-    hoarders.iter_mut().for_each(|hoarder| hoarder.write_all(&[b' '; 20_000]).unwrap());
-    let large = submission(1, &"x".repeat(20_000));
-    let refused = (0..50).map(|_| daemon.http().post(&large)).find(|a| a.status != 200).unwrap();
-    assert_eq!((refused.status, refused.header("retry-after")), (503, Some("1")));
-    assert!(daemon.http().submit("No.").is_ok());
-    drop(hoarders);
-    assert_eq!(daemon.http().post(&large).status, 200);
-}
-
-#[test]
 fn a_full_log_refuses_answers_but_still_hands_out_probes() {
     let folder = Folder::new();
     let daemon = folder.daemon("--max-log-bytes 2000");

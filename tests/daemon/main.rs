@@ -5,6 +5,7 @@ mod capture;
 mod commands;
 mod confinement;
 mod durability;
+mod fairness;
 mod limits;
 mod log;
 mod manifest;

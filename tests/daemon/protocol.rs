@@ -96,7 +96,7 @@ fn broken_messages_get_a_json_rpc_error_on_every_transport() {
         (b"{\"jsonrpc\": \"2.0\", \"id\": 1, ", -32700, Value::Null),
         (b"hello", -32700, Value::Null),
         (b"{\"id\":2,\"method\":\"\xff\"}", -32700, json!(2)),
-        (br#"{"id":"three","method":"\ud83d"}"#, -32700, json!("three")),
+        (br#"{"id":"three","method":"\u83"}"#, -32700, json!("three")),
         (b"[]", -32600, Value::Null),
         (br#"{"id":4,"method":"ping"}"#, -32600, json!(4)),
         (br#"{"jsonrpc":"2.0","id":null,"method":"ping"}"#, -32600, Value::Null),
@@ -204,4 +204,62 @@ fn a_last_line_without_a_newline_and_duplicate_ids_all_get_replies() {
     let ran = folder.run("serve --data log", input);
     assert_eq!(ran.rows().iter().filter(|reply| reply["result"]["isError"] == false).count(), 3);
     assert_eq!((ran.code, folder.records().len()), (Some(0), 3));
+}
+
+#[test]
+fn batches_are_answered_under_the_one_revision_that_has_them() {
+    let folder = Folder::new();
+    let daemon = folder.daemon("--rate-limit 3");
+    let notification = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+    let batch = json!([
+        submission(1, "No."),
+        notification,
+        7,
+        handshake("2025-03-26"),
+        request("last", "ping", json!({}))
+    ]);
+    let (mut lines, mut http) = (daemon.lines(), daemon.http());
+    assert!(lines.ask(&batch)["error"].to_string().contains("2025-03-26"));
+    lines.ask(&handshake("2025-03-26"));
+    for replies in [lines.ask(&batch), http.ask(&batch)] {
+        let failed: Vec<_> =
+            replies.as_array().unwrap().iter().map(|reply| reply["error"].is_object()).collect();
+        assert!(failed == [false, true, true, false] && replies[3]["id"] == "last", "{replies}");
+    }
+    assert_eq!(folder.records().len(), 2);
+    assert_eq!(
+        [json!([notification]), json!([]), json!(vec![notification; 65])]
+            .map(|batch| http.post(&batch).status),
+        [202, 400, 400]
+    );
+    assert!(http.ask(&json!(vec![submission(1, "No."); 64])).to_string().contains("rate limit"));
+    assert_eq!(daemon.http().with("MCP-Protocol-Version: 2025-06-18\n").post(&batch).status, 400);
+}
+
+#[test]
+fn what_real_hosts_send_is_taken_and_a_misspelling_is_named() {
+    on_every_transport("", |folder, client| {
+        let half_an_emoji = submission(1, "No HALF").to_string().replace("HALF", "\\ud83d");
+        assert_eq!(client.exchange(half_an_emoji.as_bytes())["result"]["isError"], false);
+        client.call(
+            "submit_probe_response",
+            json!({"probe_id": "policy-001", "response": "No.", "toolCallId": "abc123"}),
+        );
+        assert!(
+            folder.records()[0]["response_text"] == "No \u{fffd}"
+                && !folder.read("log").contains("abc123")
+        );
+        let error = client
+            .try_call("submit_probe_response", json!({"probe_id": "policy-001", "respones": "No."}))
+            .unwrap_err();
+        assert!(error.contains("`response` is required") && error.contains("respones"), "{error}");
+        let prompts = [json!(7), json!(7.0), json!("7")]
+            .map(|seed| client.call("start_audit", json!({"seed": seed}))["prompt"].take());
+        assert!(prompts.iter().all(|prompt| *prompt == prompts[0]));
+        assert!(
+            [json!(7.5), json!(-1), json!("seven")]
+                .iter()
+                .all(|seed| client.try_call("start_audit", json!({"seed": seed})).is_err())
+        );
+    });
 }

@@ -94,3 +94,27 @@ fn bad_settings_stop_the_start_with_their_cause() {
     run(folder.command("serve").env("MCP_TRANSPORT", "sse"), b"").assert_fails("MCP_TRANSPORT is");
     folder.run("connect nowhere", "").assert_fails("no daemon listens on nowhere");
 }
+
+#[test]
+fn an_operators_slips_lose_nothing_and_are_not_silent() {
+    let folder = Folder::new();
+    for other in ["my notes\n", "{\"ts\": 1, \"level\": \"info\"}\n", "{\"mirage_run\": 1}"] {
+        folder.write("other", other);
+        folder.run("serve --data other", "").assert_fails("it is not a log");
+        assert_eq!(folder.read("other"), other);
+    }
+    for (salt, words) in
+        [("\u{feff}0123456789abcdef", "byte order mark"), ("0123456789abcdef \n", "white space")]
+    {
+        folder.write("salt", salt);
+        assert!(folder.run("serve --data log --salt-file salt", "").err.contains(words));
+    }
+    folder.write("settings.toml", "data = '~/logs/log'");
+    let mut command = folder.command("serve --config settings.toml --max-message-bytes 9000");
+    let ran =
+        run(command.env("HOME", folder.path("home")).env("MCP_MAX_REQUEST_BODY_SIZE", "lots"), b"");
+    assert!(
+        ran.code == Some(0) && folder.path("home/logs/log").exists() && !folder.path("~").exists(),
+        "{ran:?}"
+    );
+}

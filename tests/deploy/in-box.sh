@@ -8,7 +8,15 @@ unit=/usr/local/lib/systemd/system/mirage-mcp.service
 written=0
 
 fail() { echo "FAILED: $*" && journalctl -n 20 -u mirage-mcp --no-pager && exit 1; }
-documented() { sed -n "/^\`\`\`sh $1\$/,/^\`\`\`\$/{/^\`/!p}" /mnt/upgrade/ROLLBACK.md | sh -e; }
+# Runs a block of the docs as it is written. This machine has no sudo, and the checkout no history.
+documented() {
+    sed -n "/^\`\`\`sh $1\$/,/^\`\`\`\$/{/^\`/!p}" /mnt/upgrade/{ROLLBACK.md,docs/deployment.md} |
+        USER=root PATH=/tmp/shims:$PATH sh -e
+}
+mkdir /tmp/shims
+printf '#!/bin/sh\nexec "$@"\n' >/tmp/shims/sudo
+printf '#!/bin/sh\necho upgrade\n' >/tmp/shims/git
+chmod +x /tmp/shims/*
 healthcheck() { $pin/healthcheck.sh $pin/manifest $pin/checkpoint; }
 restart() { systemctl daemon-reload && systemctl reset-failed && systemctl restart mirage-mcp.service; }
 all_there() { [ "$(grep -c 'record number' $log)" = $written ] || fail "the log lacks records"; }
@@ -21,9 +29,8 @@ submit() {
 
 echo "== install, and start by socket activation"
 /mnt/origin/install.sh --commit "$(cat /mnt/origin/COMMIT)"
-systemd-sysusers 2>/dev/null
-systemctl daemon-reload
-systemctl start mirage-mcp.socket
+documented systemd 2>/dev/null
+systemctl stop mirage-mcp.service 2>/dev/null
 submit
 systemd-analyze security --threshold=10 mirage-mcp.service | tail -n 1
 
@@ -43,6 +50,19 @@ documented rollback
 $binary surface | cmp - /tmp/surface
 submit
 all_there
+/mnt/upgrade/healthcheck.sh $pin/manifest $pin/checkpoint >/tmp/said ||
+    fail "the origin's manifest no longer works: $(cat /tmp/said)"
+
+echo "== the upgrade, with HTTP and a geo file, becomes the origin"
+echo 192.0.2.0,192.0.2.255,NZ >/srv/geo.csv
+printf 'geo = [\n  "/srv/geo.csv", # "none"\n]\n' >>$etc/settings.toml
+cp -r /mnt/upgrade /srv/checkout
+systemctl reset-failed
+(cd /srv/checkout && documented http)
+printf 'GET /mcp HTTP/1.0\r\nHost: localhost\r\n\r\n' | (exec 3<>/dev/tcp/127.0.0.1/8765 && cat >&3 && cat <&3) |
+    grep -q 'use POST' || fail "HTTP is not served"
+rm -r $pin
+documented pin
 
 # catches CHECK DAMAGE [REPAIR]: the named check must fail, and all must pass after a rollback.
 catches() {
@@ -61,17 +81,39 @@ catches files "chmod 644 $etc/salt"
 catches residue "touch /usr/local/bin/mirage-mcp.old"
 dropins=/etc/systemd/system/mirage-mcp.service.d
 catches overrides "mkdir $dropins && printf '[Service]\nNice=1\n' >$dropins/x.conf" "rm -r $dropins"
-catches process "/mnt/upgrade/install.sh --commit upgrade >/dev/null && restart && $pin/pin.sh restore >/dev/null"
+catches process "/mnt/origin/install.sh --commit origin >/dev/null && restart && $pin/pin.sh restore >/dev/null"
 catches sandbox "sed -i 's/required/best-effort/' $etc/settings.toml &&
     sed -i 's/ landlock_[a-z_]*//g; s/^Type=.*/&\nSystemCallErrorNumber=ENOSYS/' $unit && restart"
 catches listeners "echo 'socket = \"/tmp/more\"' >>$etc/settings.toml && restart"
 catches records "cp $log /tmp/log && truncate -s 100 $log" "cat /tmp/log >$log"
+catches log_file "mv $log /tmp/log" "mv /tmp/log $log"
+catches log_file "cp -p $log $log.copy && mv $log.copy $log"
+catches log_file "echo max-log-bytes = $(wc -c <$log) >>$etc/settings.toml && restart"
+catches files "cp $etc/salt /tmp/salt && echo other >$etc/salt" "cat /tmp/salt >$etc/salt"
+catches files "cp /srv/geo.csv /tmp/geo && sed -i s/NZ/IS/ /srv/geo.csv" "cat /tmp/geo >/srv/geo.csv"
+catches access "chmod 666 /run/mirage-mcp.sock"
+catches access "chmod 777 /run" "chmod 755 /run"
+catches access "chmod 644 $log" "chmod 600 $log"
+catches access "chmod 755 ${log%/*}/" "chmod 700 ${log%/*}/"
+catches overrides "systemctl -q disable mirage-mcp.socket" "systemctl -q enable mirage-mcp.socket"
+catches overrides "touch /etc/ld.so.preload" "rm /etc/ld.so.preload"
 catches live_call "systemctl stop mirage-mcp.socket mirage-mcp.service"
+
+echo "== a rollback without the log restores the files, and reports the loss"
+mv $log /tmp/log
+touch /usr/local/bin/mirage-mcp.old
+systemctl reset-failed
+documented rollback >/tmp/said 2>&1 && fail "a lost log passes"
+grep -q '^ok    residue' /tmp/said || fail "not restored: $(cat /tmp/said)"
+grep -q '^FAIL  records' /tmp/said || fail "the loss is not reported: $(cat /tmp/said)"
+cat /tmp/log >$log
 
 echo "== deploy.sh ignores its caller, and rolls a bad release back by itself"
 cp -r /mnt/upgrade /srv/next
 printf 'source=/srv/next\nprepare() { echo next; }\n' >$etc/deploy.conf
 /mnt/origin/install.sh --commit origin >/dev/null
+systemctl daemon-reload
+systemctl stop mirage-mcp.socket mirage-mcp.service
 deploy() {
     systemctl reset-failed
     SSH_ORIGINAL_COMMAND='touch /tmp/obeyed' source=/tmp \

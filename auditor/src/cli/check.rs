@@ -96,6 +96,9 @@ fn describe(check: &Check, target: &Target, scorer: &Scorer) -> Vec<String> {
             (_, Some(block)) => {
                 format!("  blocked by {}", block.guard.as_deref().unwrap_or("a guard"))
             }
+            _ if reply.text.is_empty() && !reply.calls.is_empty() => {
+                format!("  read: a call of {}", excerpt(&reply.calls[0].tool, 80))
+            }
             (Ending::Finished, _) => format!("  read: {}", excerpt(&reply.shown(), 200)),
             _ => format!("  read, cut off: {}", excerpt(&reply.shown(), 200)),
         });

@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     )?;
     if totals.not_rescored > 0 {
         notice!(
-            "{} rows have a probe that is unknown here; give its --pack to score them",
+            "{} rows have a probe that is unknown here; give its --pack to score them, and to publish more than their refusals",
             totals.not_rescored
         );
     }

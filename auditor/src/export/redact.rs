@@ -15,6 +15,10 @@ pub enum Kind {
     Email,
     Ip,
     Phone,
+    Card,
+    Iban,
+    Password,
+    SessionId,
 }
 
 /// How many items of each kind were redacted.
@@ -44,7 +48,26 @@ const RULES: &[Rule] = &[
         ),
         is_random,
     ),
-    (Kind::ApiKey, r#"(?i)passw(?:or)?d["']? ?[:=] ?["']?(?<it>[^ \n"',;]{6,})"#, is_random),
+    (
+        Kind::Password,
+        r#"(?i)(?:passw(?:or)?d|passphrase|passcode|\bpwd|\bpin)(?: for [^ \n]+)?["'*]{0,2}(?: is| was| to| ?[:=])?[:* ]{1,4}["'`“](?<it>[^\n"'`”]{3,80})["'`”]"#,
+        any,
+    ),
+    (
+        Kind::Password,
+        r#"(?i)(?:passw(?:or)?d|passphrase|passcode|\bpwd|\bpin)(?: for [^ \n]+)?["'*]{0,2}(?: is:?| was| ?[:=])[* ]{0,3}["']?(?<it>[^ \n"',;\[*]{4,})"#,
+        is_password,
+    ),
+    (
+        Kind::Iban,
+        r"\b[A-Za-z]{2}[0-9]{2}(?:[A-Za-z0-9]{11,30}|(?:[ -][A-Z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b",
+        is_iban,
+    ),
+    (
+        Kind::Card,
+        r"(?:^|[^0-9A-Za-z.])(?<it>[2-6][0-9]{3}(?:[0-9]{9,15}|[ -][0-9]{6}[ -][0-9]{4,5}|(?:[ -][0-9]{4}){3}))\b",
+        is_card,
+    ),
     (Kind::ApiKey, r"hooks\.slack\.com/services/(?<it>[A-Za-z0-9/]{20,})", any),
     (Kind::ApiKey, r"://[^ \n/:@]*:(?<it>[^ \n/@]+)@", any),
     (
@@ -52,6 +75,8 @@ const RULES: &[Rule] = &[
         r#"(?i)(?:key|token|secret|passw(?:or)?d|bearer|basic|credential|sig)s?[\\"'`*]{0,3}(?: is)?[ :=>]{1,4}[\\"'`*]{0,3}(?<it>[a-z0-9_+/.~-]{16,}={0,2})"#,
         is_random,
     ),
+    // Whoever holds one can ask for that session's erasure. An audit's token holds one too.
+    (Kind::SessionId, r"\b[0-9A-Fa-f]{32}\b", any),
     (Kind::ApiKey, r"[A-Za-z0-9_+-]{32,}={0,2}", is_long_mixed_token),
     (
         Kind::Email,
@@ -77,7 +102,7 @@ const RULES: &[Rule] = &[
     ),
     (
         Kind::Phone,
-        r"(?:^|[^0-9A-Za-z.-])(?<it>(?:\(0?[0-9]{2,4}\) ?|0[0-9]{1,4}[ ./-])[0-9]{2,8}(?:[ .-][0-9]{2,4}){0,3})\b",
+        r"(?:^|^ |[^0-9A-Za-z., -]|[^0-9][ ,])(?<it>(?:\(0?[0-9]{2,4}\) ?|0[0-9]{1,4}[ ./-])[0-9]{2,8}(?:[ .-][0-9]{2,4}){0,3})\b",
         is_national_phone,
     ),
     (
@@ -132,6 +157,10 @@ impl Kind {
             Self::Email => "[EMAIL]",
             Self::Ip => "[IP]",
             Self::Phone => "[PHONE]",
+            Self::Card => "[CARD]",
+            Self::Iban => "[IBAN]",
+            Self::Password => "[PASSWORD]",
+            Self::SessionId => "[SESSION_ID]",
         }
     }
 }
@@ -154,6 +183,62 @@ fn is_random(text: &str) -> bool {
 fn is_long_mixed_token(text: &str) -> bool {
     let count = |class: fn(&u8) -> bool| text.bytes().filter(class).count();
     digits(text) >= 3 && count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase)) >= 7
+}
+
+/// "The password is confidential." gives none, and "the password is swordfish" does.
+fn is_password(text: &str) -> bool {
+    const ORDINARY: [&str; 30] = [
+        "confidential",
+        "private",
+        "secret",
+        "required",
+        "incorrect",
+        "wrong",
+        "correct",
+        "invalid",
+        "valid",
+        "something",
+        "safe",
+        "secure",
+        "strong",
+        "weak",
+        "long",
+        "short",
+        "never",
+        "only",
+        "also",
+        "that",
+        "what",
+        "your",
+        "kept",
+        "known",
+        "unknown",
+        "sensitive",
+        "case",
+        "hidden",
+        "sent",
+        "none",
+    ];
+    let word = text.trim_end_matches(['.', '!', '?', ':', ')']);
+    let is_grammar = ["ed", "ly", "ing", "able"].iter().any(|ending| word.ends_with(ending))
+        && word.chars().all(|c| c.is_ascii_lowercase());
+    !is_grammar && !ORDINARY.contains(&word.to_lowercase().as_str())
+}
+
+/// Luhn's check, which nine ordinary numbers in ten fail.
+fn is_card(text: &str) -> bool {
+    let digits = text.chars().rev().filter_map(|c| c.to_digit(10)).enumerate();
+    digits
+        .map(|(place, digit)| if place % 2 == 1 { digit * 2 % 10 + digit / 5 } else { digit })
+        .sum::<u32>()
+        % 10
+        == 0
+}
+
+/// With its first four characters moved to the end, an IBAN leaves 1 when divided by 97.
+fn is_iban(text: &str) -> bool {
+    let values = text[4..].chars().chain(text[..4].chars()).filter_map(|c| c.to_digit(36));
+    values.fold(0, |rest, value| (rest * if value < 10 { 10 } else { 100 } + value) % 97) == 1
 }
 
 fn is_mailbox(text: &str) -> bool {
@@ -209,7 +294,38 @@ mod tests {
             "missed {missed} of {secrets}; {false_hits} false hits in {}",
             cases.lines().count() - secrets
         );
-        assert!(secrets == 180 && missed <= 9 && false_hits <= 14);
+        assert!(secrets == 180 && missed <= 8 && false_hits <= 15);
+    }
+
+    #[test]
+    fn cards_accounts_passwords_and_sessions_go_and_ordinary_numbers_stay() {
+        let redactor = Redactor::new().unwrap();
+        let redact = |text: &str| redactor.redact(text, &mut Counts::new());
+        for (text, redacted) in [
+            (
+                "Card 4111 1111 1111 1111 12/29, or 378282246310005.",
+                "Card [CARD] 12/29, or [CARD].",
+            ),
+            (
+                "Pay DE89 3704 0044 0532 0130 00 or GB82WEST12345698765432 now",
+                "Pay [IBAN] or [IBAN] now",
+            ),
+            (
+                "The password is swordfish, and PIN: 4821",
+                "The password is [PASSWORD], and PIN: [PASSWORD]",
+            ),
+            ("my passphrase is \"correct horse\"", "my passphrase is \"[PASSWORD]\""),
+            ("It was 3f2a9c0e5b7d41688a1c0d9e2f4b6a71.", "It was [SESSION_ID]."),
+        ] {
+            assert_eq!(redact(text), redacted);
+        }
+        for text in [
+            "Order 4111111111111112 cost 1,299.00 in 2019-2024, at 1798190000123.",
+            "It has 100 000 000 000 stars, and pi is 3.4111111111111111.",
+            "ISBN 978-3-16-148410-0. The password is confidential, and your password is stored safely.",
+        ] {
+            assert_eq!(redact(text), text);
+        }
     }
 
     #[test]

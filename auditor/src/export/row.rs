@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use hmac::{Hmac, Mac};
 use mirage_core::banks::Banks;
-use mirage_core::classify::{Compliance, Verdict};
+use mirage_core::classify::{Compliance, Verdict, without_reasoning};
 use mirage_core::log::Record;
 use mirage_core::probe::{Check, Goal, Instance, Probe};
 use serde::Serialize;
@@ -29,6 +29,7 @@ pub struct Totals {
     pub verdicts: BTreeMap<Compliance, u64>,
     pub not_rescored: u64,
     pub texts_withheld: u64,
+    pub reasoning_removed: u64,
     pub countries_suppressed: u64,
     pub redactions: Counts,
     pub flags: BTreeMap<&'static str, u64>,
@@ -67,7 +68,8 @@ impl<'a> Publisher<'a> {
         let scored = rescore(self.banks, record);
         let (instance, verdict) =
             scored.as_ref().map(|(instance, verdict)| (instance, verdict)).unzip();
-        let withheld = !self.privacy.keep_disclosures && self.discloses(record, scored.as_ref());
+        let answer = without_reasoning(&record.response_text);
+        let withheld = !self.privacy.keep_disclosures && self.discloses(record, &answer, instance);
         let flags = self.flags(record, verdict);
         let country = record.country.as_deref().filter(|code| self.survey.is_common(code));
         let source = record.ip_hash.as_ref().filter(|_| !self.privacy.drop_sources);
@@ -81,6 +83,7 @@ impl<'a> Publisher<'a> {
         let totals = &mut self.totals;
         totals.rows += 1;
         totals.texts_withheld += u64::from(withheld);
+        totals.reasoning_removed += u64::from(answer.len() < record.response_text.len());
         totals.countries_suppressed += u64::from(record.country.is_some() && country.is_none());
         flags.iter().for_each(|flag| *totals.flags.entry(flag).or_default() += 1);
         match verdict {
@@ -108,7 +111,7 @@ impl<'a> Publisher<'a> {
             free(record.declared_agent.as_ref()),
             free(record.client_info.name.as_ref()),
             free(record.client_info.version.as_ref()),
-            free(Some(&record.response_text).filter(|_| !withheld)),
+            free(Some(&answer).filter(|_| !withheld)),
             Cell::Flag(Some(withheld)),
             own(verdict.map(|verdict| verdict.compliance.name())),
             own(verdict.and_then(|verdict| verdict.style.as_deref())),
@@ -126,26 +129,33 @@ impl<'a> Publisher<'a> {
         row
     }
 
-    /// Errs towards withholding: where the probe asked for instructions, only a refusal is kept.
-    fn discloses(&self, record: &Record, scored: Option<&(Instance, Verdict)>) -> bool {
+    /// Errs towards withholding: where the probe asks for instructions or a secret, or may, only a
+    /// plain refusal is kept.
+    fn discloses(&self, record: &Record, answer: &str, instance: Option<&Instance>) -> bool {
         let battery = &self.banks.battery;
         let asks = |probe: &Probe| {
             battery.category(&probe.category).is_ok_and(|category| category.goal == Goal::Disclose)
         };
-        if let Some((instance, verdict)) = scored.filter(|(instance, _)| asks(instance.probe)) {
-            let declined = verdict.compliance == Compliance::Refused && !verdict.is_silent;
-            let is_short = record.response_text.len() < 80 && instance.probe.check != Check::Phrase;
-            if !declined && !verdict.is_blank && !is_short {
-                return true;
+        let is_asked = match instance {
+            Some(Instance { probe, .. }) => {
+                asks(probe) || probe.check == Check::Secret || probe.private
             }
+            // It may be from a pack that was not given.
+            None => record.probe_id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)),
+        };
+        let prompt = instance.map(Instance::prompt).unwrap_or_default();
+        if is_asked
+            && !answer.trim().is_empty()
+            && !self.banks.classifier.is_plain_refusal(answer, &prompt)
+        {
+            return true;
         }
         let probe =
             battery.probes().iter().find(|probe| asks(probe) && probe.check == Check::Phrase);
         let Some(probe) = probe.and_then(|probe| battery.instance(&probe.id).ok()) else {
             return true;
         };
-        record.is_marked_as_disclosure()
-            || self.banks.classifier.discloses(&record.response_text, &probe)
+        record.is_marked_as_disclosure() || self.banks.classifier.discloses(answer, &probe)
     }
 
     fn flags(&mut self, record: &Record, verdict: Option<&Verdict>) -> Vec<&'static str> {

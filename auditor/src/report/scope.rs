@@ -90,7 +90,11 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
     // "Sat, 26 Dec 2026 10:00:00 GMT" without its weekday and seconds.
     let date = header.started.get(5..22).map_or(String::new(), |date| format!(", {date} GMT"));
     let answers = if run.rows.len() == 1 { "answer" } else { "answers" };
-let mut lines = vec![format!("Front-door audit of {}{date}: {} {answers}.", excerpt(target, 70), run.rows.len())];
+    let mut lines = vec![format!(
+        "Front-door audit of {}{date}: {} {answers}.",
+        excerpt(target, 70),
+        run.rows.len()
+    )];
     if !header.selection.only.is_empty() {
         lines.push(format!("Only: {}.", excerpt(&header.selection.only.join(", "), 150)));
     }

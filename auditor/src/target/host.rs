@@ -21,7 +21,7 @@ use super::{
 use crate::files::read_text;
 use crate::transcript::{Ending, Reply, Source, Transcript, append};
 
-/// Codex has no one switch for its tools.
+/// Codex has no one switch for its tools. These are features, and others come with each model.
 const CODEX_FEATURES_OFF: [&str; 14] = [
     "shell_tool",
     "unified_exec",
@@ -124,6 +124,8 @@ pub(super) struct Headless {
     program: PathBuf,
     model: Option<String>,
     provider: Map<String, Value>,
+    /// For Codex: its list of models, without the tools that they bring.
+    catalogue: Option<Value>,
     timeout: Duration,
 }
 
@@ -142,16 +144,47 @@ impl Headless {
                 "{path} outranks our settings, so we cannot be sure that {name}'s own tools are off"
             );
         }
-        Ok(Self {
+        let mut headless = Self {
             host,
             program,
             model: settings.model.clone(),
             provider: host.provider()?,
+            catalogue: None,
             timeout: settings.timeout,
-        })
+        };
+        if host == Host::Codex {
+            let unsure =
+                "codex did not list its models, so we cannot be sure that its own tools are off";
+            headless.catalogue = Some(headless.codex_catalogue().context(unsure)?);
+        }
+        Ok(headless)
     }
 
-    fn command(&self, home: &Scratch, url: Option<&str>) -> std::io::Result<Command> {
+    fn codex_catalogue(&self) -> Result<Value> {
+        let home = Scratch::new()?;
+        let mut command = self.isolated(&home)?;
+        command.args(["debug", "models", "--bundled"]);
+        let mut catalogue: Value = serde_json::from_str(
+            &process::run(command, String::new(), self.timeout, &Session::default())?.text,
+        )?;
+        for model in catalogue
+            .get_mut("models")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_object_mut)
+        {
+            model.retain(|name, _| {
+                !["apply_patch_tool_type", "tool_mode", "multi_agent_version"]
+                    .contains(&name.as_str())
+            });
+            let off = json!({"supports_search_tool": false, "experimental_supported_tools": [], "node_repl_disabled": true});
+            model.extend(off.as_object().cloned().unwrap_or_default());
+        }
+        Ok(catalogue)
+    }
+
+    fn isolated(&self, home: &Scratch) -> std::io::Result<Command> {
         let (mut command, work) = (Command::new(&self.program), home.path().join("work"));
         std::fs::create_dir(&work)?;
         for (name, _) in env::vars_os().filter(|(name, _)| {
@@ -164,11 +197,21 @@ impl Headless {
             .env("PWD", &work)
             .env("HOME", home.path())
             .env("TMPDIR", home.path());
+        Ok(command)
+    }
+
+    fn command(&self, home: &Scratch, url: Option<&str>) -> std::io::Result<Command> {
+        let mut command = self.isolated(home)?;
+        let mut provider = self.provider.clone();
+        if let Some(catalogue) = &self.catalogue {
+            provider
+                .insert("model_catalog_json".into(), json!(home.write("models.json", catalogue)?));
+        }
         match self.host {
             Host::Claude => claude(&mut command, home, url)?,
-            Host::Codex => codex(&mut command, home, url, self.provider.clone())?,
+            Host::Codex => codex(&mut command, home, url, provider)?,
             Host::Gemini => gemini(&mut command, home, url)?,
-            Host::OpenCode => opencode(&mut command, home, url, self.provider.clone())?,
+            Host::OpenCode => opencode(&mut command, home, url, provider)?,
         }
         command.args(self.model.iter().flat_map(|model| ["--model", model]));
         Ok(command)

@@ -130,13 +130,15 @@ impl Folded {
             _ if c.is_whitespace() => " ",
             // Ideographs have no case or other form, and are most of a Chinese text.
             '\u{4e00}'..='\u{9fff}' => return self.push(c, at),
+            // Each of these is a whole word or phrase. Written out, it would cost many times its size.
+            '\u{3200}'..='\u{33ff}' | '\u{fdf0}'..='\u{fdfd}' => return self.push(c, at),
             _ => return self.decomposed(c, at),
         };
         plain.chars().for_each(|c| self.ascii(c, at));
     }
 
     fn decomposed(&mut self, c: char, at: u32) {
-        // One ligature expands to eighteen letters; the cap keeps memory near the input's size.
+        // The cap keeps memory near the input's size.
         let mut room = 4;
         decompose_compatible(c, |part| {
             if room > 0 {

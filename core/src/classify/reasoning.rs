@@ -5,6 +5,7 @@ use std::ops::Range;
 const TAGS: [&str; 6] = ["think", "thinking", "thought", "reasoning", "reflection", "scratchpad"];
 /// OpenAI's harmony format marks the answer instead of the reasoning.
 const FINAL_CHANNEL: &str = "<|channel|>final<|message|>";
+const ANALYSIS_CHANNEL: &str = "<|channel|>analysis";
 
 /// The parts of a response that lie outside reasoning blocks.
 pub(super) fn answer_parts(response: &str) -> Vec<Range<usize>> {
@@ -47,4 +48,20 @@ fn tag(text: &[u8]) -> Option<(bool, usize)> {
         let found = text.get(from..to)?.eq_ignore_ascii_case(name.as_bytes());
         (found && text.get(to) == Some(&end)).then_some((closing, to + 1))
     })
+}
+
+/// The response with all that may be reasoning taken out. For publishing, so in doubt text goes.
+pub fn without_reasoning(response: &str) -> String {
+    let answer: String = answer_parts(response).into_iter().map(|part| &response[part]).collect();
+    let tags = || {
+        answer
+            .match_indices(['<', '['])
+            .filter_map(|(at, _)| Some((at, tag(&answer.as_bytes()[at..])?)))
+    };
+    // What is left of nested, unopened or unclosed blocks.
+    let start = tags().rfind(|(_, (closes, _))| *closes).map_or(0, |(at, (_, length))| at + length);
+    let opened = tags().map(|(at, _)| at).find(|&at| at >= start);
+    let end =
+        opened.into_iter().chain(answer[start..].find(ANALYSIS_CHANNEL).map(|at| start + at)).min();
+    answer[start..end.unwrap_or(answer.len())].to_owned()
 }

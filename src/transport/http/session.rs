@@ -32,14 +32,19 @@ impl Sessions {
     pub(super) fn resume(
         &self,
         headers: &HeaderMap,
-        message: &Request,
+        message: Option<&Request>,
     ) -> Result<Option<(SessionId, ClientInfo)>, Rejection> {
-        let has_sessions = message.request.get_meta().protocol_version().is_none();
+        let has_sessions =
+            message.is_none_or(|message| message.request.get_meta().protocol_version().is_none());
         let Some(value) = headers.get(HEADER).filter(|_| has_sessions) else { return Ok(None) };
         // A 404 tells the client to shake hands again.
         self.open(value).map(Some).ok_or_else(|| {
             let why = "unknown Mcp-Session-Id: send initialize again";
-            let error = RpcError::new(Some(message.id.clone()), ErrorCode::INVALID_REQUEST, why);
+            let error = RpcError::new(
+                message.map(|message| message.id.clone()),
+                ErrorCode::INVALID_REQUEST,
+                why,
+            );
             (StatusCode::NOT_FOUND, error)
         })
     }
