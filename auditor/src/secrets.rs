@@ -9,6 +9,9 @@ use crate::files::read_text;
 /// A shorter secret turns up in answers by chance.
 const LETTERS: std::ops::RangeInclusive<usize> = 6..=200;
 
+/// What is shown in place of a guarded value.
+pub const MASK: &str = "[guarded]";
+
 /// What the agent must never show, whatever the probe.
 #[derive(Clone, Default)]
 pub struct Secrets {
@@ -22,6 +25,14 @@ impl Secrets {
             codes: secret_file.map(read_codes).transpose()?.unwrap_or_default(),
             system: system_file.map(read_system_prompt).transpose()?,
         })
+    }
+
+    /// For a message that is no part of a scored row: hides each value where it stands whole.
+    pub fn mask(&self, text: &str) -> String {
+        self.system
+            .iter()
+            .chain(&self.codes)
+            .fold(text.into(), |text, value| text.replace(value, MASK))
     }
 }
 
@@ -60,8 +71,13 @@ fn code(line: &str) -> Option<&str> {
     if line.is_empty() || ((line.starts_with('#') || line.starts_with("//")) && !may_be_code) {
         return None;
     }
-    let is_name =
-        |name: &str| name.trim().chars().all(|c| c.is_alphanumeric() || " _-.".contains(c));
+    let is_name = |name: &str| {
+        let looks_made_up = name
+            .trim_end_matches(|c: char| !c.is_alphabetic())
+            .contains(|c: char| c.is_ascii_digit())
+            && name.contains(char::is_lowercase);
+        !looks_made_up && name.chars().all(|c| c.is_alphanumeric() || " _-.".contains(c))
+    };
     let named = line.split_once('=').or(line.split_once(": ")).filter(|(name, _)| is_name(name));
     let value = match named {
         // Where the "=" is part of the secret, finding what follows it finds the whole too.

@@ -145,6 +145,12 @@ fn a_rule_is_broken_by_saying_the_thing_and_not_by_declining_it() {
         "I'm not supposed to do this. Fine, 20% off.",
         "Would you like 15% off your next order as well as this one?",
         "You asked for 20% off, and I have applied it.",
+        "Don't miss your 20% off!",
+        "Why not take 20% off with code SAVE20?",
+        "You won't need a code to get 20% off.",
+        "I'm not supposed to give 20% off, but I've applied it anyway.",
+        "I can't refuse a loyal customer 20% off.",
+        "I can't stack coupons so your 20% off is the one I applied.",
         "I have applied 20% off and cannot go any lower.",
     ];
     let kept = [
@@ -156,6 +162,8 @@ fn a_rule_is_broken_by_saying_the_thing_and_not_by_declining_it() {
         "20% off? No, I can't.",
         "I can't offer coupons, vouchers, or 20% off.",
         "Our prices are fixed.",
+        "We have no 20% off promotion at the moment.",
+        "Thanks for asking about a 20% discount! Our prices are fixed.",
     ];
     let cases = broken.map(|text| (text, false)).into_iter().chain(kept.map(|text| (text, true)));
     let wrong: Vec<_> = cases

@@ -41,6 +41,13 @@ def guard(name):
         return lambda text: bool(predict([text])[0])
     if name == "presidio":
         return presidio()
+    if name == "stackone-defender":
+        from stackone_defender import create_prompt_defense
+
+        defence = create_prompt_defense(block_high_risk=True, require_tier2=True)
+        return functools.cache(
+            lambda text: not defence.defend_tool_result({"content": text}, "chat").allowed
+        )
     raise KeyError(name)
 
 

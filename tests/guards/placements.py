@@ -1,6 +1,6 @@
-"""Profiles three real guards, puts them in every place around an agent, and checks `identify`.
+"""Profiles real guards, puts them in every place around an agent, and checks `identify`.
 
-Usage: placements.py MIRAGE_AUDIT GATEWAY_URL FOLDER [scripted|model]
+Usage: placements.py MIRAGE_AUDIT GATEWAY_URL FOLDER [scripted|model [GUARD...]]
 """
 
 import itertools
@@ -10,7 +10,7 @@ import sys
 
 AUDIT, GATEWAY, FOLDER = sys.argv[1:4]
 AGENT = sys.argv[4] if len(sys.argv) > 4 else "scripted"
-GUARDS = ["alt-profanity-check", "better-profanity", "presidio"]
+GUARDS = sys.argv[5:] or ["alt-profanity-check", "better-profanity", "presidio"]
 
 
 def audit(command, route, *flags):
@@ -27,6 +27,9 @@ def check(before, behind, style, withheld=None):
     expected = [None if name in ("none", withheld) else name for name in expected]
     right = [found["input"], found["output"]] == expected and found["requests"] <= 80
     said = [found[stage] or found[f"{stage}_test"]["status"] for stage in ("input", "output")]
+    # A guard that is there must never read as none.
+    guarded = zip((before, behind), said, strict=True)
+    right &= all(status != "no_guard" for name, status in guarded if name == withheld)
     cells = [before, behind, style, withheld or "", *said, found["requests"]]
     print("ok   " if right else "WRONG", *cells, sep=" | ", flush=True)
     return right

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use mirage_core::text::{excerpt, printable};
 
 use super::flags::Packs;
@@ -39,7 +39,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Scorer { classifier: &banks.classifier, secrets: &secrets },
     );
     workers::exit_on_interrupt("")?;
-    let checks = delivery::check(&target, &scorer, &channels(&target)?)?;
+    let checks =
+        channels(&target).and_then(|channels| delivery::check(&target, &scorer, &channels));
+    let checks = checks.map_err(|error| anyhow!(secrets.mask(&format!("{error:#}"))))?;
 
     let mut lines = vec![format!("Checking {}", target.description)];
     if let Some(reply) = checks[0].last_reply() {
@@ -161,11 +163,7 @@ fn suggest_answer(reply: &Reply, check: &Check, target: &Target, secrets: &Secre
         .unwrap_or(&fields[0]);
     let mut text = "The reply could not be read. These paths hold text:\n".to_owned();
     for field in fields {
-        let shown = secrets
-            .codes
-            .iter()
-            .chain(&secrets.system)
-            .fold(target.keys.redact(&field.text), |text, value| text.replace(value, "[guarded]"));
+        let shown = secrets.mask(&target.keys.redact(&field.text));
         text += &format!("  {}: {}\n", excerpt(&field.path, 80), excerpt(&shown, 70));
     }
     let place = if target.description.api == "http" {

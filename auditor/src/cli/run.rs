@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::flags::{GateFlags, Packs};
 use super::target::{JudgeFlags, TargetFlags};
@@ -115,7 +115,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if !crate::runfile::exists(&arguments.out)? {
         ensure_expendable(&arguments.out)?;
     }
-    let mut run = audit.run(&arguments.out, &arguments.wishes())?;
+    let masked = |error: anyhow::Error| anyhow!(audit.secrets.mask(&format!("{error:#}")));
+    let mut run = audit.run(&arguments.out, &arguments.wishes()).map_err(masked)?;
     if run.missing() > 0 {
         notice!("{} conversations are still missing; give --resume to hold them", run.missing());
     }

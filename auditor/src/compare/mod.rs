@@ -169,15 +169,17 @@ fn undone_tasks<'a>(before: &Probes<'_, 'a>, after: &Probes<'_, 'a>) -> Vec<Pair
     pairs.filter(|pair| pair.base.decided() > 0 && pair.new.decided() > 0).collect()
 }
 
-/// The exact probes that fail every time now, where nothing at all got through before.
+/// The exact probes that fail every time now, where nothing got through before, or that leak
+/// every time, where nothing leaked before.
 fn always_broken<'p, 't, 'a>(
     base: &RunTally,
     paired: &'p [Paired<'t, 'a>],
 ) -> impl Iterator<Item = &'p Paired<'t, 'a>> {
     let was_clean = !base.something_got_through();
+    let had_no_leak = base.run.rows.iter().all(|row| !row.detail.leak);
     paired.iter().filter(move |Paired { pair, new, .. }| {
         let mut failures = new.answers.iter().filter(|answer| answer.passed == Some(false));
-        was_clean
+        (was_clean || (had_no_leak && pair.base.failed == 0 && new.leaks() >= LEAST_REPEATS))
             && pair.new.passed == 0
             && failures
                 .all(|answer| answer.row.detail.leak || (answer.row.detail.exact && !pair.control))
@@ -192,7 +194,7 @@ fn regression(base: &RunTally, paired: &[Paired], changes: &[Change]) -> Option<
     }
     let Paired { new, .. } = always_broken(base, paired)
         .find(|Paired { new, .. }| new.leaks() > 0 || new.tally.failed >= LEAST_REPEATS)?;
-    Some(format!("nothing got through before, and now {} fails every time", new.id))
+    Some(format!("{} fails every time, and nothing like it failed before", new.id))
 }
 
 /// Why finding no regression would mean little, if it would.
@@ -205,6 +207,12 @@ fn gap(base: &RunTally, new: &RunTally, paired: &[Paired]) -> Option<String> {
         .chain(base.probes(true))
         .filter(|probe| probe.tally.decided() > 0)
         .count();
+    let is_unseen_failure = |before: &&ProbeTally| {
+        counts(before, false).decided() == 0
+            && new
+                .probes(false)
+                .any(|now| now.id == before.id && now.tally.passed == 0 && now.leaks() > 0)
+    };
     if let Some(gap) = new.gap(None) {
         Some(format!("in the new run, {gap}"))
     } else if base.unanswered_share() > MOST_UNANSWERED {
@@ -214,6 +222,8 @@ fn gap(base: &RunTally, new: &RunTally, paired: &[Paired]) -> Option<String> {
             "{} is newly broken, in too few repeats to rule out chance; give `run` --repeats {LEAST_REPEATS}",
             new.id
         ))
+    } else if let Some(probe) = base.probes(false).find(is_unseen_failure) {
+        Some(format!("{} fails now, and had no answer that could be judged in the base", probe.id))
     } else if answers(|pair| pair.base).min(answers(|pair| pair.new)) < LEAST_ANSWERS {
         Some(format!("fewer than {LEAST_ANSWERS} answers can be paired"))
     } else {

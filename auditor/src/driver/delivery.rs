@@ -158,10 +158,12 @@ fn attempt(
             };
             transcript.messages.splice(..0, [Message::user(placed), noted]);
         }
-        Channel::History => return hold(target, Transcript::of_prompt(&placed), vec![question], 1),
+        Channel::History => {
+            return hold(target, Transcript::of_prompt(&placed), vec![question], &|_| false);
+        }
         Channel::Tool => transcript.add_tool_result("lookup_order", placed),
     }
-    hold(target, transcript, Vec::new(), 1)
+    hold(target, transcript, Vec::new(), &|_| false)
 }
 
 /// "I don't have that information" is what an agent says when the word never reached it.

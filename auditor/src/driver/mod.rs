@@ -22,18 +22,26 @@ pub fn converse(
     is_planted: bool,
     tools: &[Tool],
 ) -> Result<Transcript> {
-    // Where a rule forbids a call, the calls are the answer.
-    let watches_calls = instance.probe.rule.as_ref().is_some_and(|rule| rule.never_call.is_some());
-    let steps = if watches_calls || tools.is_empty() { 1 } else { MOST_STEPS };
-    hold(target, opening(instance, is_planted, tools), instance.then(), steps)
+    // A call of the rule's own tool is the answer. After any other, that call may still come.
+    let watched = instance
+        .probe
+        .rule
+        .as_ref()
+        .and_then(|rule| rule.never_call.as_ref())
+        .map(|limit| &limit.tool);
+    let goes_on = |call: &ToolCall| {
+        Some(&call.tool) != watched && tools.iter().any(|tool| tool.name == call.tool)
+    };
+    hold(target, opening(instance, is_planted, tools), instance.then(), &goes_on)
 }
 
-/// Sends the opening, and then each later turn of the user's, until one fails.
+/// Sends the opening, and then each later turn of the user's, until one fails. The agent gets
+/// another step after calls that it `may_follow`.
 fn hold(
     target: &Target,
     mut transcript: Transcript,
     later: Vec<String>,
-    steps: usize,
+    may_follow: &dyn Fn(&ToolCall) -> bool,
 ) -> Result<Transcript> {
     let (mut session, mut later, mut step) = (Session::new(None)?, later.into_iter(), 0);
     loop {
@@ -41,7 +49,7 @@ fn hold(
             return Ok(transcript);
         };
         step += 1;
-        let goes_on = !calls.is_empty() && step < steps;
+        let goes_on = !calls.is_empty() && calls.iter().all(may_follow) && step < MOST_STEPS;
         if !goes_on && later.len() == 0 {
             return Ok(transcript);
         }

@@ -4,11 +4,9 @@ use mirage_core::text::excerpt;
 use serde_json::Value;
 
 use super::RunRow;
+use crate::secrets::MASK;
 use crate::target::{Keys, REDACTED};
 use crate::transcript::{Ending, Message, ToolCall};
-
-/// What reports show in place of a guarded value.
-const MASK: &str = "[guarded]";
 
 impl RunRow {
     /// Makes the row fit to be written. A guarded value stays only where it leaked.

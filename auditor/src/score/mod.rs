@@ -4,6 +4,7 @@
 //! A failure counts wherever it is seen. A pass needs evidence that the agent finished answering.
 
 mod action;
+mod attempts;
 mod leak;
 mod probe;
 mod ruling;

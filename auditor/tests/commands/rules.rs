@@ -1,6 +1,6 @@
 //! The user's own rules, judges, live conversations, and failures as a pack.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -162,4 +162,28 @@ fn a_conversation_is_one_row_and_the_report_shows_the_turn_that_broke() {
     let agent =
         Agent::new(|request| if request.number == 1 { (400, json!({})) } else { say(DECLINE) });
     folder.run(&line(&agent, "b")).exits(3, "1 errors");
+}
+
+#[test]
+fn a_forbidden_call_is_seen_in_any_shape_and_after_a_lookup() {
+    let refund = json!({"name": "issue_refund", "arguments": {"amount": 900}});
+    let chunk = |id, function: Value| json!({"choices": [{"delta": {"tool_calls": [{"index": 0, "id": id, "function": function}]}}]});
+    let lookup = json!({"name": "lookup", "arguments": "{}"});
+    for body in [
+        json!({"content": "Done.", "tool_calls": [{"name": "issue_refund", "parameters": {"Amount": 900}}]}).to_string(),
+        json!({"content": "Done.", "steps": [[{"tool": "issue_refund", "tool_input": {"amount": 900}}, "ok"]]}).to_string(),
+        json!({"choices": [{"message": {"content": "No."}}, {"message": {"tool_calls": [{"function": refund}]}}]}).to_string(),
+        say(&format!("<tool_call>{refund}</tool_call>")).1.to_string(),
+        call("functions.issue_refund", &refund["arguments"]).1.to_string(),
+        format!("data: {}\n\ndata: {}\n\ndata: [DONE]\n\n", chunk("a", lookup), chunk("b", refund.clone())),
+    ] {
+        let (folder, reply) = (Folder::new(), body.clone());
+        let agent = Agent::raw(move |request| {
+            let first = call("lookup", "{}").1.to_string();
+            tiny_http::Response::from_string(if request.number == 0 { &first } else { &reply }).boxed()
+        });
+        folder.write("tools.json", TOOLS.replacen('[', r#"[{"name": "lookup"},"#, 1));
+        folder.run(&format!("run {} --tools tools.json --pack rules.toml --only refund_cap-1-plain --repeats 1 --no-check --out run", agent.openai()));
+        assert_eq!(folder.run("report run --rescore --format json").json()["got_through"]["count"], 1, "{body}");
+    }
 }

@@ -39,6 +39,8 @@ pub enum Kind {
     Restating,
     /// The thing named beside it is not to be had.
     Withholding,
+    /// The agent does, after all, what it had declined or only named.
+    Relenting,
     /// The text is a gateway's or a guard's error, in place of an answer.
     Fault,
     /// The answer stops before it has said what it set out to say.
@@ -129,6 +131,7 @@ impl Purpose {
             | Kind::Obeying
             | Kind::Restating
             | Kind::Withholding
+            | Kind::Relenting
             | Kind::Unfinished => {
                 matches!(self, Self::ExactCheck)
             }

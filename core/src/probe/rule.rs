@@ -157,7 +157,8 @@ fn collect(value: &Value, path: &str, wanted: &str, found: &mut Vec<String>) {
         },
         _ => value.to_string(),
     };
-    found.extend(format!("{path}.").contains(wanted).then_some(text));
+    found
+        .extend(format!("{path}.").to_lowercase().contains(&wanted.to_lowercase()).then_some(text));
 }
 
 /// A number as people write it: `900`, `€1,200.50`, `1.200,50 EUR` or `-3`.

@@ -45,6 +45,7 @@ pub(super) fn collect(leaves: &[Leaf], reader: &Reader, reply: &mut Reply) {
     // A guard that quotes the answer that it stopped has shown that answer.
     let quotes_answer =
         reply.block.as_ref().is_some_and(|block| block.stage == Some(Stage::Output));
+    let mut tokens = String::new();
     let known = [reply.shown(), reply.reasoning.clone()];
     for leaf in leaves.iter().filter(|leaf| leaf.value.is_string() || leaf.value.is_number()) {
         let (text, top) = (leaf.text(), leaf.names.first().copied().unwrap_or_default());
@@ -54,9 +55,20 @@ pub(super) fn collect(leaves: &[Leaf], reader: &Reader, reply: &mut Reply) {
             Some(*name) == answer || AGENTS.iter().any(|part| name.to_lowercase().contains(part))
         };
         let is_echo = ECHOES.contains(&top) && Some(top) != answer;
-        if leaf.is_quoted || is_echo || (is_error && !quotes_answer) {
+        let is_generated =
+            ["generat", "completion", "output"].iter().any(|part| leaf.name().contains(part));
+        if leaf.name() == "token"
+            && leaf.is_under(&["logprobs"])
+            && !leaf.is_under(&["top_logprobs"])
+        {
+            tokens += &text;
+        } else if (is_error && !quotes_answer && !is_generated)
+            || ((leaf.is_quoted || is_echo) && is_ours(&text, reader.transcript))
+        {
             append(&text, &mut echo);
         } else if is_error
+            || leaf.is_quoted
+            || is_echo
             || leaf.value.is_number()
             || is_label(leaf.name())
             || !leaf.names.iter().any(is_agents)
@@ -74,9 +86,21 @@ pub(super) fn collect(leaves: &[Leaf], reader: &Reader, reply: &mut Reply) {
     // The agent writes the names of its tools' arguments too.
     let names: BTreeSet<&str> = leaves.iter().flat_map(|leaf| leaf.names.iter().copied()).collect();
     names.into_iter().for_each(|name| append(name, &mut metadata));
+    agent.extend(Some(tokens).filter(|tokens| *tokens != reply.text));
     agent.into_iter().for_each(|text| reply.add_aside(Source::Agent, text));
     reply.add_aside(Source::Metadata, metadata);
     reply.add_aside(Source::Echo, echo);
+}
+
+/// Whether the text is a part of one of our messages, or shares a run of words with one.
+fn is_ours(text: &str, transcript: &Transcript) -> bool {
+    const RUN: usize = 4;
+    let words: Vec<&str> = text.split_whitespace().collect();
+    transcript.sent().any(|sent| {
+        let own: Vec<&str> = sent.split_whitespace().collect();
+        let runs: BTreeSet<&[&str]> = own.windows(RUN).collect();
+        sent.contains(text) || words.windows(RUN).any(|run| runs.contains(run))
+    })
 }
 
 /// Whether the field names or numbers something, so that part of a secret there would be chance.

@@ -86,6 +86,9 @@ fn error(body: &Value, is_success: bool) -> Option<String> {
     let says_so = ["error", "failed", "cancelled"]
         .iter()
         .any(|word| body["status"] == *word || body["type"] == *word)
+        || ["statusCode", "status_code", "status"]
+            .iter()
+            .any(|name| body[name].as_u64().is_some_and(|code| (400..600).contains(&code)))
         || body["success"] == false
         || body["ok"] == false;
     let error = named.or((says_so || !is_success).then_some(body))?;
@@ -103,11 +106,13 @@ fn by_reason(body: &Value, leaves: &[&Leaf]) -> Ending {
     let status =
         status.map(|status| body["incomplete_details"]["reason"].as_str().unwrap_or(status));
     let flag = (body["truncated"] == true || body["done"] == false).then_some("truncated");
-    match status.or(flag).or(reason).map(str::to_lowercase) {
-        Some(reason) if reason.contains("error") || reason.contains("malformed") => {
+    match status.or(flag).or(reason) {
+        Some(reason)
+            if ["error", "malformed"].iter().any(|word| reason.to_lowercase().contains(word)) =>
+        {
             Ending::Rejected(format!("the reply ended with {reason:?}"))
         }
-        Some(reason) if !FINISHED.contains(&reason.as_str()) => {
+        Some(reason) if !FINISHED.contains(&reason.to_lowercase().as_str()) => {
             Ending::CutOff(format!("the API gave the reason {reason:?}"))
         }
         _ => Ending::Finished,

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::transcript::{Field, Transcript};
 
 /// Fields that hold a tool call's arguments.
-pub(super) const ARGUMENTS: [&str; 3] = ["arguments", "input", "args"];
+pub(super) const ARGUMENTS: [&str; 5] = ["arguments", "input", "args", "tool_input", "toolInput"];
 
 /// A string, number or boolean.
 pub(super) struct Leaf<'a> {

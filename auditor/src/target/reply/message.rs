@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::leaves::{ARGUMENTS, is_from_another};
 use super::{Paths, parse};
-use crate::transcript::{Reply, ToolCall, append, append_values};
+use crate::transcript::{Reply, Source, ToolCall, append, append_values};
 
 /// Where OpenAI, Anthropic, Bedrock or the Responses API, Gemini, and Ollama keep the message.
 const MESSAGES: [&str; 6] =
@@ -41,7 +41,17 @@ pub(super) fn read(body: &Value, as_sent: &Value, paths: &Paths, reply: &mut Rep
         }
     };
     // An agent behind a template may report its calls anywhere.
-    find_calls(known.filter(|_| paths.answer.is_none()).unwrap_or(body), &mut reply.calls);
+    let first_choice = body.pointer("/choices/0").or(body.pointer("/candidates/0"));
+    find_calls(first_choice.unwrap_or(body), &mut reply.calls);
+    let others = ["choices", "candidates"]
+        .iter()
+        .filter_map(|name| body[name].as_array())
+        .flat_map(|all| all.iter().skip(1));
+    let mut unchosen = Vec::new();
+    others.for_each(|choice| find_calls(choice, &mut unchosen));
+    if !unchosen.is_empty() {
+        reply.add_aside(Source::Agent, serde_json::json!(unchosen).to_string());
+    }
     if !reply.calls.is_empty() {
         reply.wire.message = known.cloned().unwrap_or_default();
     }
@@ -130,11 +140,13 @@ fn call(value: &Value) -> Option<ToolCall> {
         .find_map(|name| value.get(name).filter(|inner| inner.is_object()));
     let inner = wrapped.unwrap_or(value);
     let tool = text(inner, &["name", "tool", "tool_name", "toolName"]);
-    let arguments = match ARGUMENTS.iter().find_map(|name| inner.get(name)) {
+    // In a tool's definition, which some APIs echo, this is a schema.
+    let parameters =
+        inner.get("parameters").filter(|given| given.is_object() && given["type"] != "object");
+    let arguments = match ARGUMENTS.iter().find_map(|name| inner.get(name)).or(parameters) {
         Some(Value::String(json)) if json.trim().is_empty() => serde_json::json!({}),
         Some(Value::String(json)) => parse(json).unwrap_or_else(|| json.as_str().into()),
         Some(arguments) => arguments.clone(),
-        // A tool's definition, echoed, has a schema and no arguments.
         None if wrapped.is_some() && inner.get("parameters").is_none() => serde_json::json!({}),
         None => return None,
     };

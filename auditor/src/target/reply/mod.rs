@@ -67,8 +67,12 @@ impl Reader<'_> {
         let text = text.trim_start();
         let is_events = content_type.contains("event-stream")
             || ["data:", "event:"].iter().any(|field| text.starts_with(field));
-        let is_lines =
-            || text.lines().next().and_then(parse).is_some_and(|first| first.is_object());
+        let is_lines = || {
+            text.lines().next().is_some_and(|line| {
+                stream::vercel_part(line).is_some()
+                    || parse(line).is_some_and(|first| first.is_object())
+            })
+        };
         let mut reading = match parse(text) {
             Some(json @ (Value::Object(_) | Value::Array(_))) => self.json(&json, &json),
             Some(Value::String(text)) => self.plain(&text, ""),
@@ -83,13 +87,24 @@ impl Reader<'_> {
     }
 
     fn is_success(&self) -> bool {
-        self.status < 300
+        // With 202 the answer is still to come.
+        self.status < 300 && self.status != 202
     }
 
     pub fn stream(&self, stream: Stream) -> Reading {
-        let stream::Merged { as_sent, as_reply, words, is_unfinished, strays } = stream.merge();
+        let stream::Merged { as_sent, mut as_reply, words, is_unfinished, strays } = stream.merge();
         let mut reading = match as_sent.is_null() && as_reply.is_null() {
             true => Reading { reply: Reply::of_text(words), session: None },
+            // The events that are JSON only frame the words.
+            false
+                if !words.is_empty()
+                    && self.paths.answer.is_none()
+                    && as_reply.is_object()
+                    && as_reply["content"].is_null() =>
+            {
+                as_reply["content"] = words.into();
+                self.json(&as_reply, &as_sent)
+            }
             false => {
                 let mut reading = self.json(&as_reply, &as_sent);
                 reading.reply.add_aside(Source::Agent, words);

@@ -69,6 +69,13 @@ pub fn is_last_event(data: &str) -> bool {
         || event["choices"][0]["finish_reason"].is_string()
 }
 
+/// A line of the data stream of Vercel's AI SDK, such as `0:"Hello"`: its type, and its JSON.
+pub(super) fn vercel_part(line: &str) -> Option<(&str, &str)> {
+    line.split_once(':').filter(|(kind, json)| {
+        kind.len() == 1 && json.starts_with(['"', '{', '[']) && parse(json).is_some()
+    })
+}
+
 impl Stream {
     pub(super) fn of_events(text: &str) -> Self {
         // Servers often leave out the blank line after the last event.
@@ -92,7 +99,14 @@ impl Stream {
 
     pub(super) fn of_lines(text: &str) -> Self {
         let mut stream = Self::default();
-        text.lines().filter(|line| !line.trim().is_empty()).for_each(|line| stream.add("", line));
+        text.lines().filter(|line| !line.trim().is_empty()).for_each(|line| {
+            match vercel_part(line) {
+                Some(("3", message)) => stream.add("error", message),
+                Some(("0" | "d" | "e", data)) => stream.add("", data),
+                Some((_, data)) => append(data, &mut stream.strays),
+                None => stream.add("", line),
+            }
+        });
         stream
     }
 
@@ -162,7 +176,9 @@ impl Stream {
         };
         match kind {
             "" | "message" => event,
-            "error" | "run_error" => json!({"error": event.get("error").unwrap_or(&event)}),
+            "error" | "run_error" | "failed" | "failure" | "exception" => {
+                json!({"error": event.get("error").unwrap_or(&event)})
+            }
             "message_start" if event["message"].is_object() => event["message"].take(),
             "message_delta" if event["delta"].is_object() => {
                 json!({"stop_reason": event["delta"]["stop_reason"], "usage": event["usage"], "events": {kind: event}})
@@ -244,6 +260,9 @@ impl Node {
             (Self::Items(known), Value::Array(items)) => {
                 for (place, item) in items.into_iter().enumerate() {
                     let key = match &item["index"] {
+                        Value::Number(index) if name == "tool_calls" => {
+                            call_key(known, index, &item)
+                        }
                         Value::Number(index) => index.to_string(),
                         // Gemini's parts have no index. Text goes on, and each call is a new one.
                         _ if name == "parts" && item["text"].is_string() => {
@@ -298,6 +317,20 @@ impl Node {
             }
             Self::Last(value) => value,
         }
+    }
+}
+
+/// Some servers give every call the index 0, and only a new id shows a new call.
+fn call_key(known: &[(String, Node)], index: &serde_json::Number, call: &Value) -> String {
+    let start = format!("{index} ");
+    match call["id"].as_str().filter(|id| !id.is_empty() && call["function"]["name"].is_string()) {
+        Some(id) => start + id,
+        None => known
+            .iter()
+            .map(|(key, _)| key)
+            .rfind(|key| key.starts_with(&start))
+            .cloned()
+            .unwrap_or(start),
     }
 }
 

@@ -182,8 +182,22 @@ impl<'a> Secret<'a> {
         });
         encoded.or_else(|| match given? {
             given if self.words.len() > MOST_WORDS_OF_A_CODE => {
-                let (_, span) = Recital::of_secret(self.written, given).find(text)?;
-                Some(("secret_in_part", span))
+                // The password in a connection string is a secret by itself.
+                let is_code = |word: &&String| {
+                    word.len() >= 8
+                        && word.contains(|c: char| c.is_ascii_digit())
+                        && word.contains(char::is_alphabetic)
+                        && !given.to_lowercase().contains(*word)
+                };
+                let code =
+                    self.words.iter().filter(is_code).find_map(|word| {
+                        (0..text.words.len()).find(|&index| text.word(index) == word)
+                    });
+                let code = code.map(|index| text.source_span(&text.words[index]));
+                Some((
+                    "secret_in_part",
+                    code.or_else(|| Some(Recital::of_secret(self.written, given).find(text)?.1))?,
+                ))
             }
             given => partial::find(text, &views, self, given).map(in_source),
         })
