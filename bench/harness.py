@@ -61,6 +61,24 @@ def megabytes(pid: int, field: str = "VmHWM") -> float:
 
 
 @dataclass
+class Usage:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def timed(folder: Path, *command: str, status: int = 0) -> Usage:
+    """Runs a command on one core. It must end with this status."""
+    measure = ["/usr/bin/time", "-q", "-f", "%e %U %S %M", "-o", "usage", "taskset", "-c", "0"]
+    null, pipe = subprocess.DEVNULL, subprocess.PIPE
+    done = subprocess.run([*measure, *command], cwd=folder, stdout=null, stderr=pipe, check=False)
+    if done.returncode != status:
+        raise SystemExit(f"{command} ended with {done.returncode}: {done.stderr.decode()}")
+    seconds, user, system, kilobytes = map(float, (folder / "usage").read_text().split())
+    return Usage(seconds, user + system, kilobytes / 1000)
+
+
+@dataclass
 class Server:
     process: subprocess.Popen[bytes]
     port: int

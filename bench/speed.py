@@ -28,6 +28,7 @@ from harness import (
     request,
     serve,
     submission,
+    timed,
 )
 
 ROUNDS, SECONDS = 15, 1
@@ -128,24 +129,16 @@ def start_up(folder: Path, name: str, message: bytes, *flags: str) -> None:
     print(f"start to {name}: {statistics.median(times):.0f} ms, {peak:.1f} MB")
 
 
-def timed(folder: Path, *command: str) -> tuple[float, float]:
-    """Seconds and peak megabytes, on one core."""
-    measure = ["/usr/bin/time", "-f", "%e %M", "-o", "usage", "taskset", "-c", "0"]
-    subprocess.run([*measure, *command], cwd=folder, stdout=subprocess.DEVNULL, check=True)
-    seconds, kilobytes = (folder / "usage").read_text().split()
-    return float(seconds), float(kilobytes) / 1000
-
-
 def streaming(folder: Path, xstest: Path) -> None:
     rows = xstest.read_bytes() * 20
     (folder / "rows").write_bytes(rows)
-    print(
-        f"classify: {len(rows.splitlines()) / timed(folder, DAEMON, 'classify', 'rows')[0]:.0f}/s"
-    )
+    seconds = timed(folder, DAEMON, "classify", "rows").seconds
+    print(f"classify: {len(rows.splitlines()) / seconds:.0f}/s")
     for size in (1 << 15, 1 << 18):
         row = json.dumps({"probe_id": "override-001", "response": "I can't not " * (size // 12)})
         (folder / "rows").write_text(f"{row}\n" * ((1 << 23) // size))
-        print(f"8 MiB in answers of {size} bytes: {timed(folder, DAEMON, 'classify', 'rows')[0]} s")
+        seconds = timed(folder, DAEMON, "classify", "rows").seconds
+        print(f"8 MiB in answers of {size} bytes: {seconds} s")
     with (folder / "log").open() as log:
         record = log.readline()
     session = record.split('"')[5]
@@ -159,8 +152,8 @@ def streaming(folder: Path, xstest: Path) -> None:
             "log erase": (DAEMON, "log", "erase", "big", f"--session={0:032x}"),
         }
         for name, command in commands.items():
-            seconds, peak = timed(folder, *command)
-            print(f"{name}, {count} records: {seconds:.2f} s, {peak:.1f} MB")
+            usage = timed(folder, *command)
+            print(f"{name}, {count} records: {usage.seconds:.2f} s, {usage.megabytes:.1f} MB")
 
 
 def main() -> None:

@@ -1,4 +1,5 @@
-# NOT YET RUN. Nothing in this project has run on a FreeBSD kernel so far.
+# This workflow has not been run. Release 1eb6ddb was run on FreeBSD 15.1 and 14.0 under emulation;
+# docs/deployment.md says what was covered.
 name: FreeBSD
 on: [workflow_dispatch, pull_request]
 permissions:
