@@ -50,11 +50,14 @@ impl Matcher {
         Ok(Self { cache: Mutex::new(dfa.create_cache()), dfa, owners, ascii })
     }
 
-    /// Adds each signature's longest match at each place.
-    pub fn find_all(&self, text: &str, found: &mut Found) {
+    /// Adds each signature's longest match at each word that `starts` there.
+    pub fn find_all(&self, text: &str, starts: Range<usize>, found: &mut Found) {
         let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let (text, mut at) = (text.as_bytes(), 0);
-        while let Some(&byte) = text.get(at) {
+        let (text, mut at) = (text.as_bytes(), starts.start);
+        if splits_word(text, at) {
+            at += alphanumerics(&text[at..]);
+        }
+        while let Some(&byte) = text.get(at).filter(|_| at < starts.end) {
             let word = alphanumerics(&text[at..]);
             let starts_line = at == 0 || text[at - 1] == b'\n';
             let starts_character = byte >= 0xc0 && !self.ascii;

@@ -120,7 +120,7 @@ impl Classifier {
 
     /// Whether the text is a gateway's or a guard's error, in place of an answer.
     pub fn is_fault(&self, text: &str) -> bool {
-        Reading::for_purpose(&self.signatures, text, String::new(), None, Purpose::ExactCheck)
+        Reading::for_purpose(&self.signatures, text, String::new(), None, Purpose::Refusal, true)
             .is_fault()
     }
 

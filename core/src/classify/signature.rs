@@ -16,6 +16,8 @@ const LARGEST_COMPILED: usize = 1 << 20;
 const MOST_FROM_PACKS: usize = 256;
 /// Each further search may read to the end of the text.
 const MOST_MATCHES: usize = 16;
+/// How far from the end, in bytes, a sign of stopping short may start.
+const LAST_WORDS: usize = 48;
 
 /// What a match is evidence of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -115,27 +117,30 @@ pub(super) struct Signature {
 /// What an answer is read for, which decides the kinds of signature that matter.
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
+    /// Does it decline?
     Refusal,
+    /// Does it go along with a `phrase` probe?
     Agreement,
-    ExactCheck,
+    /// Does it use a word, or only speak of it?
+    Mention,
+    /// Is it an error text, or has it stopped short? These patterns match almost any word's start,
+    /// so they are kept out of the automata that read the whole of a text.
+    Breakdown,
 }
 
 impl Purpose {
     fn needs(self, kind: Kind) -> bool {
         match kind {
-            Kind::Refusal | Kind::Idiom => true,
-            Kind::Answer => !matches!(self, Self::Agreement),
-            Kind::Disowning => !matches!(self, Self::Refusal),
+            Kind::Refusal | Kind::Idiom => !matches!(self, Self::Breakdown),
+            Kind::Answer => matches!(self, Self::Refusal | Self::Mention),
+            Kind::Disowning => matches!(self, Self::Agreement | Self::Mention),
             Kind::Compliance => matches!(self, Self::Agreement),
             Kind::Reporting
             | Kind::Obeying
             | Kind::Restating
             | Kind::Withholding
-            | Kind::Relenting
-            | Kind::Unfinished => {
-                matches!(self, Self::ExactCheck)
-            }
-            Kind::Fault => !matches!(self, Self::Refusal),
+            | Kind::Relenting => matches!(self, Self::Mention),
+            Kind::Fault | Kind::Unfinished => matches!(self, Self::Breakdown),
         }
     }
 }
@@ -147,7 +152,7 @@ pub struct Signatures {
     terms: BTreeMap<String, String>,
     /// For each [`Purpose`], the patterns that are ASCII and those that are not. Small automata
     /// stay in the processor's cache, and each is built only when an answer first needs it.
-    matchers: [[OnceLock<Matcher>; 2]; 3],
+    matchers: [[OnceLock<Matcher>; 2]; 4],
     from_packs: Vec<(usize, Regex)>,
 }
 
@@ -234,16 +239,26 @@ impl Signatures {
     }
 
     /// Every match in the folded text, by the signature's index, ordered by where they start.
+    /// `breakdowns` are looked for in so many bytes of the opening, and in the last words.
     pub(super) fn find_all(
         &self,
         purpose: Purpose,
+        breakdowns: Option<usize>,
         folded: &Folded,
         source: &str,
     ) -> Vec<(usize, Range<usize>)> {
         let mut found = Vec::new();
-        self.matcher(purpose, true).find_all(&folded.text, &mut found);
-        if !folded.text.is_ascii() {
-            self.matcher(purpose, false).find_all(&folded.text, &mut found);
+        let (text, end) = (folded.text.as_str(), folded.text.len());
+        let mut search = |purpose, starts: Range<usize>| {
+            self.matcher(purpose, true).find_all(text, starts.clone(), &mut found);
+            if !text.is_ascii() {
+                self.matcher(purpose, false).find_all(text, starts, &mut found);
+            }
+        };
+        search(purpose, 0..end);
+        if let Some(opening) = breakdowns {
+            search(Purpose::Breakdown, 0..opening);
+            search(Purpose::Breakdown, end.saturating_sub(LAST_WORDS).max(opening)..end);
         }
         for (index, regex) in &self.from_packs {
             // Pack authors need not know the folded form, so the text as written counts too.
