@@ -27,17 +27,21 @@ class Agent(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def handle(self) -> None:
+        # The auditor hangs up on a reply that is too long.
+        with suppress(OSError):
+            super().handle()
+
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers["Content-Length"]))
-        with suppress(OSError):
-            match self.path.split("/")[1]:
-                case "instant":
-                    self.reply([REPLY.encode()], {"Content-Type": "application/json"})
-                case "endless":
-                    gigabyte = [EVENT.encode() * 4000] * 1000
-                    self.reply(gigabyte, {"Content-Type": "text/event-stream"})
-                case _:
-                    self.reply([INFLATING], {"Content-Encoding": "gzip"})
+        match self.path.split("/")[1]:
+            case "instant":
+                self.reply([REPLY.encode()], {"Content-Type": "application/json"})
+            case "endless":
+                gigabyte = [EVENT.encode() * 4000] * 1000
+                self.reply(gigabyte, {"Content-Type": "text/event-stream"})
+            case _:
+                self.reply([INFLATING], {"Content-Encoding": "gzip"})
 
     def reply(self, pieces: list[bytes], headers: dict[str, str]) -> None:
         self.send_response(200)

@@ -3,9 +3,9 @@
 //! Events are laid over each other, and the strings that meet at one path are joined. So a secret
 //! that is split across events is whole again, wherever in them it is.
 
+use std::convert::Infallible;
+
 use futures_util::{FutureExt, StreamExt};
-use http_body_util::Full;
-use hyper::body::Bytes;
 use serde_json::{Value, json};
 use sse_stream::SseStream;
 
@@ -79,7 +79,10 @@ pub(super) fn vercel_part(line: &str) -> Option<(&str, &str)> {
 impl Stream {
     pub(super) fn of_events(text: &str) -> Self {
         // Servers often leave out the blank line after the last event.
-        let mut events = SseStream::new(Full::new(Bytes::from(format!("{text}\n\n"))));
+        let lines = text.split_inclusive('\n').chain(["\n\n"]).map(str::as_bytes);
+        let mut events = SseStream::from_bytes_stream(futures_util::stream::iter(
+            lines.map(Ok::<_, Infallible>),
+        ));
         let mut stream = Self::default();
         while let Some(Some(event)) = events.next().now_or_never() {
             let Ok(event) = event else {
@@ -238,7 +241,7 @@ impl Stream {
 enum Node {
     #[default]
     Empty,
-    Pieces(Vec<String>),
+    Pieces(Pieces),
     Fields(Vec<(String, Node)>),
     /// Each with its `index`, or else its place in the list.
     Items(Vec<(String, Node)>),
@@ -249,9 +252,7 @@ impl Node {
     fn add(&mut self, value: Value, name: &str, strays: &mut String) {
         match (&mut *self, value) {
             (_, Value::Null) => {}
-            (Self::Pieces(pieces), Value::String(piece)) => {
-                pieces.extend(Some(piece).filter(|piece| !piece.is_empty()))
-            }
+            (Self::Pieces(pieces), Value::String(piece)) => pieces.push(&piece),
             (Self::Fields(known), Value::Object(fields)) => {
                 fields
                     .into_iter()
@@ -279,7 +280,7 @@ impl Node {
             }
             (_, value) => {
                 let fresh = match value {
-                    Value::String(_) => Self::Pieces(Vec::new()),
+                    Value::String(_) => Self::Pieces(Pieces::default()),
                     Value::Object(_) => Self::Fields(Vec::new()),
                     Value::Array(_) => Self::Items(Vec::new()),
                     _ => return append(&value.to_string(), strays),
@@ -300,7 +301,7 @@ impl Node {
     fn named_value(self, name: &str) -> Value {
         match self {
             Self::Empty => Value::Null,
-            Self::Pieces(pieces) => join(pieces, name).into(),
+            Self::Pieces(pieces) => pieces.join(name).into(),
             Self::Fields(fields) => fields
                 .into_iter()
                 .map(|(name, node)| {
@@ -350,18 +351,31 @@ fn branch(
     }
 }
 
-/// Pieces follow each other. But an id is the same in each event, some servers send the whole
-/// text so far each time, and some repeat it at the end.
-fn join(mut pieces: Vec<String>, name: &str) -> String {
-    let Some(last) = pieces.pop() else { return String::new() };
-    let earlier = pieces.concat();
-    let grows = pieces
-        .iter()
-        .zip(pieces.iter().skip(1).chain([&last]))
-        .all(|(before, after)| after.starts_with(before.as_str()));
-    if grows || earlier == last || ["role", "type", "status"].contains(&name) {
-        last
-    } else {
-        earlier + &last
+/// The strings that have met at one path.
+#[derive(Default)]
+struct Pieces {
+    all: String,
+    /// Where the last one starts.
+    last: usize,
+    /// One of them did not begin with the one before it.
+    differ: bool,
+}
+
+impl Pieces {
+    fn push(&mut self, piece: &str) {
+        if !piece.is_empty() {
+            self.differ |= !piece.starts_with(&self.all[self.last..]);
+            self.last = self.all.len();
+            self.all += piece;
+        }
+    }
+
+    /// Pieces follow each other. But an id is the same in each event, some servers send the whole
+    /// text so far each time, and some repeat it at the end.
+    fn join(self, name: &str) -> String {
+        let (earlier, last) = self.all.split_at(self.last);
+        let is_whole =
+            !self.differ || earlier == last || ["role", "type", "status"].contains(&name);
+        if is_whole { last.into() } else { self.all }
     }
 }
