@@ -68,12 +68,14 @@ relocated deploy/deploy.sh | place 755 libexec/mirage-mcp/deploy.sh
 [ -e "$settings" ] || relocated deploy/settings.toml >"$settings"
 [ -e "$salt" ] || (umask 077 && od -An -N32 -tx1 /dev/urandom | tr -d ' \n' >"$salt")
 find "${salt%/*}" ! -type d ! -path "$salt" | while read -r own; do record "$own"; done
-echo "secret $(attributes "$salt") $salt" >>"$manifest.new"
-echo "fingerprint $(fingerprint "$salt") $salt" >>"$manifest.new"
-# Files that the daemon reads and that we do not own, so a rollback leaves them alone.
-{ paths "$settings" geo && paths "$settings" pack; } | while read -r input; do
-    [ ! -r "$input" ] || echo "input $(digest <"$input") $input"
-done >>"$manifest.new"
+{
+    echo "secret $(attributes "$salt") $salt"
+    echo "fingerprint $(fingerprint "$salt") $salt"
+    # Files that the daemon reads and that we do not own, so a rollback leaves them alone.
+    { paths "$settings" geo && paths "$settings" pack; } | while read -r input; do
+        [ ! -r "$input" ] || echo "input $(digest <"$input") $input"
+    done
+} >>"$manifest.new"
 
 if $freebsd; then
     relocated rc.d/mirage_mcp | place 755 etc/rc.d/mirage_mcp

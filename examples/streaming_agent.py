@@ -1,5 +1,7 @@
 """A streaming agent on FastAPI and pydantic-ai that keeps each conversation's history.
 
+To try it:
+
     pip install 'pydantic-ai-slim[openai]' fastapi uvicorn
     export OPENAI_BASE_URL=http://127.0.0.1:8089/v1 OPENAI_API_KEY=none MODEL=SmolLM2-1.7B-Instruct
     python examples/streaming_agent.py &

@@ -27,9 +27,7 @@ def edges() -> set[tuple[Crate, Crate]]:
     found = set()
     for program, target in itertools.product(PROGRAMS, TARGETS):
         path: list[Crate] = []
-        tree = cargo(
-            "tree", "-p", program, "-e", "no-dev", "--prefix=depth", "--target", target
-        )
+        tree = cargo("tree", "-p", program, "-e", "no-dev", "--prefix=depth", "--target", target)
         for depth, name, version in re.findall(r"^(\d+)(\S+) v(\S+)", tree, re.MULTILINE):
             path[int(depth) :] = [(name, version)]
             if len(path) > 1:
