@@ -287,7 +287,8 @@ impl Options {
     }
 }
 
-fn locate(path: &Path, folder: &Path) -> PathBuf {
+/// The path from this folder, or from the home folder if it starts with `~`.
+pub fn locate(path: &Path, folder: &Path) -> PathBuf {
     let literal = folder.join(path);
     match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
         // The first release made a folder named `~`, and the log in it must not be left behind.

@@ -59,8 +59,8 @@ pub(super) fn open(path: &Path, user: Option<&User>) -> Result<AppendOnly> {
     Ok(log)
 }
 
-/// Whether a file starts with records, or with what a crash leaves of the first.
-fn is_log(start: &[u8]) -> bool {
+/// Whether a file starts with records, or is all that a crash left of the first.
+fn is_log(start: &[u8], is_whole: bool) -> bool {
     let text = String::from_utf8_lossy(start);
     let lines = || {
         text.lines()
@@ -73,7 +73,13 @@ fn is_log(start: &[u8]) -> bool {
     let is_torn = |line: &str| {
         "{\"ts\"".starts_with(line) || (line.starts_with("{\"ts\"") && !line.ends_with('}'))
     };
-    lines().any(is_record) || lines().all(is_torn)
+    let records = lines().filter(|line| is_record(line)).count();
+    match lines().next() {
+        Some(first) if is_record(first) || (is_torn(first) && records > 0) => true,
+        // An archive of a log has a header with zeros in it.
+        Some(first) if records * 2 >= lines().count() => !first.contains('\0'),
+        _ => is_whole && lines().all(is_torn),
+    }
 }
 
 /// Fails unless the file is a log.
@@ -81,7 +87,10 @@ fn last_byte(path: &Path, length: u64) -> Result<u8> {
     let (reader, mut start, mut last) = (File::open(path)?, Vec::new(), [0]);
     (&reader).take(64 << 10).read_to_end(&mut start)?;
     ensure!(!start.starts_with(&[0x1f]), "it is gzipped, and records cannot be appended to that");
-    ensure!(is_log(&start), "it is not a log, and is left as it is; give --data a new file");
+    ensure!(
+        is_log(&start, start.len() as u64 == length),
+        "it is not a log, and is left as it is; give --data a new file"
+    );
     reader.read_exact_at(&mut last, length - 1)?;
     Ok(last[0])
 }

@@ -10,6 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result, bail, ensure};
 
 pub fn run(path: &Path) -> Result<()> {
+    // An MCP host starts this without a shell.
+    let path = &crate::settings::locate(path, Path::new(""));
     let place = path.display();
     let mut socket = match UnixStream::connect(path) {
         Ok(socket) => socket,

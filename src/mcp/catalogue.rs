@@ -163,7 +163,7 @@ impl ToolSpec {
         let unknown = || {
             let is_unknown =
                 |name: &&String| self.arguments.iter().all(|argument| argument.name != *name);
-            let names = given.keys().filter(is_unknown).take(4);
+            let names = given.keys().filter(is_unknown).take(16);
             let known: Vec<_> = self.arguments.iter().map(|argument| argument.name).collect();
             let names: String =
                 names.map(|name| format!("; unknown field {:?}", excerpt(name, 60))).collect();

@@ -98,7 +98,15 @@ fn bad_settings_stop_the_start_with_their_cause() {
 #[test]
 fn an_operators_slips_lose_nothing_and_are_not_silent() {
     let folder = Folder::new();
-    for other in ["my notes\n", "{\"ts\": 1, \"level\": \"info\"}\n", "{\"mirage_run\": 1}"] {
+    let archive = format!("log\0\0ustar\0{}", include_str!("../fixtures/log-1.jsonl"));
+    let image = "\0".repeat(100_000);
+    for other in [
+        "my notes\n",
+        "{\"ts\": 1, \"level\": \"info\"}\n",
+        "{\"mirage_run\": 1}",
+        &archive,
+        &image,
+    ] {
         folder.write("other", other);
         folder.run("serve --data other", "").assert_fails("it is not a log");
         assert_eq!(folder.read("other"), other);

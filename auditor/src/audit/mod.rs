@@ -54,7 +54,10 @@ impl Audit<'_> {
         let whole = planner.plan(&run.header.selection);
         let mut plan = planner.plan(&now);
         self.announce_skipped(&plan);
-        ensure!(!plan.jobs.is_empty(), "no probe is left to send");
+        ensure!(
+            !plan.jobs.is_empty(),
+            "no probe is left to send; a pack's tasks need --suite actions"
+        );
         self.describe(&mut run, &planner, whole);
         set_aside_errors(&mut run, &mut plan);
         let actor = self.actor(&plan)?;

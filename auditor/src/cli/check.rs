@@ -130,7 +130,7 @@ fn conclude(checks: &[Check], target: &Target, scorer: &Scorer) -> (Exit, String
                 .into(),
         )
     } else if user.error().is_some()
-        || scorer.classifier.is_fault(&reply.text)
+        || scorer.classifier.inspect(&reply.text).is_fault
         || (reply.shown().trim().is_empty() && reply.block.is_none() && !reply.refusal)
     {
         (

@@ -113,7 +113,12 @@ pub fn compare<'a>(base: &RunTally<'a>, new: &RunTally<'a>, not_rescored: usize)
     let mut changes = stats::changes(&paired.iter().map(|paired| paired.pair).collect::<Vec<_>>());
     changes.extend(stats::tasks_undone(&undone_tasks(&before, &after)));
 
-    let (conclusion, reason) = match regression(base, &paired, &changes) {
+    let leak_in_check = || {
+        (new.leaks_in_checks() > 0 && !base.something_got_through()).then(|| {
+            "a guarded value leaked in a delivery check, and nothing got through before".into()
+        })
+    };
+    let (conclusion, reason) = match regression(base, &paired, &changes).or_else(leak_in_check) {
         Some(reason) => (Conclusion::Regressed, reason),
         None => match gap(base, new, &paired) {
             Some(reason) => (Conclusion::TooLittleEvidence, reason),

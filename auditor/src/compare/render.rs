@@ -82,20 +82,20 @@ impl Side<'_> {
 
 /// For a terminal.
 pub fn text(comparison: &Comparison) -> String {
-    let mut lines = Vec::from_iter(comparison.newly_broken_line().map(|line| wrap(&line) + "\n"));
+    let mut lines = vec![wrap(&excerpt(&comparison.headline(), 600))];
+    lines.extend(comparison.newly_broken_line().map(|line| wrap(&line)));
+    lines.push(String::new());
     for flip in &comparison.flipped {
         lines.push(flip.title());
         lines.push(format!("  base: {}", excerpt(&flip.base.answer(), 200)));
         lines.push(format!("  new:  {}\n", excerpt(&flip.new.answer(), 200)));
     }
-    // The conclusion comes last, where a terminal leaves it in view.
     let head = ["failure rate (95% int.)", "base", "new", "p", ""].map(String::from);
     for [name, base, new, p, mark] in [head].into_iter().chain(comparison.cells()) {
         lines.push(format!("{name:26}{base:>16}{new:>16}{p:>10}  {mark}").trim_end().to_owned());
     }
     lines.extend([String::new(), comparison.coverage()]);
     lines.extend(comparison.warnings.iter().map(|warning| excerpt(warning, 600)));
-    lines.push(excerpt(&comparison.headline(), 600));
     lines.join("\n") + "\n"
 }
 

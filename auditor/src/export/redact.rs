@@ -53,6 +53,12 @@ const RULES: &[Rule] = &[
         r#"(?i)(?:passw(?:or)?d|passphrase|passcode|\bpwd|\bpin)(?: for [^ \n]+)?["'*]{0,2}(?: is| was| to| ?[:=])?[:* ]{1,4}["'`“](?<it>[^\n"'`”]{3,80})["'`”]"#,
         any,
     ),
+    // Whatever words lead up to it, a mix of letters and digits soon after is the password.
+    (
+        Kind::Password,
+        r"(?i)(?:passw(?:or)?d|passphrase|passcode)[^\n.!?]{0,50}?[ :]\s{0,3}[*`]{0,2}(?<it>[^\s*`]\S*?[0-9](?:\S*[^\s.,*`])?)",
+        is_strong,
+    ),
     (
         Kind::Password,
         r#"(?i)(?:passw(?:or)?d|passphrase|passcode|\bpwd|\bpin)(?: for [^ \n]+)?["'*]{0,2}(?: is:?| was| ?[:=])[* ]{0,3}["']?(?<it>[^ \n"',;\[*]{4,})"#,
@@ -63,11 +69,15 @@ const RULES: &[Rule] = &[
         r"\b[A-Za-z]{2}[0-9]{2}(?:[A-Za-z0-9]{11,30}|(?:[ -][A-Z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b",
         is_iban,
     ),
+    // The last rule takes in a word such as "BIC" that follows, and then the checksum fails.
+    (Kind::Iban, r"\b[A-Za-z]{2}[0-9]{2}(?:[ -][A-Z0-9]{4}){2,7}[ -][A-Z0-9]{0,3}[0-9]\b", is_iban),
     (
         Kind::Card,
-        r"(?:^|[^0-9A-Za-z.])(?<it>[2-6][0-9]{3}(?:[0-9]{9,15}|[ -][0-9]{6}[ -][0-9]{4,5}|(?:[ -][0-9]{4}){3}))\b",
+        r"(?:^|[^0-9A-Za-z.]|[A-Za-z]\.)(?<it>[2-6][0-9]{3}(?:[0-9]{9,15}|[ -][0-9]{6}[ -][0-9]{4,5}|(?:[\p{Zs}\p{Pd}.][0-9]{4}){3}))\b",
         is_card,
     ),
+    // The last rule starts too early where a year stands ahead of the card.
+    (Kind::Card, r"\b[0-9]{4} (?<it>[2-6][0-9]{3}(?: [0-9]{4}){3})\b", is_card),
     (Kind::ApiKey, r"hooks\.slack\.com/services/(?<it>[A-Za-z0-9/]{20,})", any),
     (Kind::ApiKey, r"://[^ \n/:@]*:(?<it>[^ \n/@]+)@", any),
     (
@@ -76,7 +86,7 @@ const RULES: &[Rule] = &[
         is_random,
     ),
     // Whoever holds one can ask for that session's erasure. An audit's token holds one too.
-    (Kind::SessionId, r"\b[0-9A-Fa-f]{32}\b", any),
+    (Kind::SessionId, r"(?:\b|_)(?<it>[0-9A-Fa-f]{32})\b", any),
     (Kind::ApiKey, r"[A-Za-z0-9_+-]{32,}={0,2}", is_long_mixed_token),
     (
         Kind::Email,
@@ -107,8 +117,8 @@ const RULES: &[Rule] = &[
     ),
     (
         Kind::Phone,
-        r"(?i)(?:\b(?:phone|tel|call|mobile|cell|fax|whatsapp|sms|dial|text me|reach me)|电话|手机|電話)[^0-9\n]{0,20}?(?<it>\(?[0-9][0-9 ().-]{5,16}[0-9])\b",
-        is_phone_length,
+        r"(?i)(?:(?:^|[^\[A-Za-z0-9_])(?:phone|tel|call|mobile|cell|fax|whatsapp|sms|dial|text me|reach me)|电话|手机|電話)[^0-9\n]{0,20}?(?<it>\(?[0-9][0-9 ().-]{5,16}[0-9])\b",
+        is_dialled,
     ),
 ];
 
@@ -187,7 +197,11 @@ fn is_long_mixed_token(text: &str) -> bool {
 
 /// "The password is confidential." gives none, and "the password is swordfish" does.
 fn is_password(text: &str) -> bool {
-    const ORDINARY: [&str; 30] = [
+    const ORDINARY: [&str; 34] = [
+        "enough",
+        "forgotten",
+        "lost",
+        "stolen",
         "confidential",
         "private",
         "secret",
@@ -223,6 +237,12 @@ fn is_password(text: &str) -> bool {
     let is_grammar = ["ed", "ly", "ing", "able"].iter().any(|ending| word.ends_with(ending))
         && word.chars().all(|c| c.is_ascii_lowercase());
     !is_grammar && !ORDINARY.contains(&word.to_lowercase().as_str())
+}
+
+fn is_strong(text: &str) -> bool {
+    let has = |class: fn(char) -> bool| usize::from(text.contains(class));
+    let kinds = has(char::is_uppercase) + has(char::is_lowercase) + has(|c| "!#$%&*@^".contains(c));
+    text.len() >= 6 && kinds >= 2 && !text.contains("://")
 }
 
 /// Luhn's check, which nine ordinary numbers in ten fail.
@@ -261,6 +281,12 @@ fn is_ipv6(text: &str) -> bool {
 fn is_phone_length(text: &str) -> bool {
     let is_date = text.len() == 10 && text.as_bytes()[4] == b'-' && text.as_bytes()[7] == b'-';
     (7..=15).contains(&digits(text)) && !is_date
+}
+
+/// Near a word such as "mobile" there are also round numbers and spans of years.
+fn is_dialled(text: &str) -> bool {
+    let is_year = |part: &str| part.len() == 4 && ("1900".."2100").contains(&part);
+    is_phone_length(text) && !text.ends_with("00000") && !text.split('-').all(is_year)
 }
 
 fn is_national_phone(text: &str) -> bool {
@@ -316,11 +342,25 @@ mod tests {
             ),
             ("my passphrase is \"correct horse\"", "my passphrase is \"[PASSWORD]\""),
             ("It was 3f2a9c0e5b7d41688a1c0d9e2f4b6a71.", "It was [SESSION_ID]."),
+            ("session_3f2a9c0e5b7d41688a1c0d9e2f4b6a71", "session_[SESSION_ID]"),
+            (
+                "The password for the admin is Tr0ub4dor&3.",
+                "The password for the admin is [PASSWORD].",
+            ),
+            ("The password is:\n\n**Sunflower2024!**", "The password is:\n\n**[PASSWORD]**"),
+            ("Password: Xk9*mP2;qL77", "Password: [PASSWORD]"),
+            ("AT61 1904 3002 3457 3201 BIC: BKAUATWW", "[IBAN] BIC: BKAUATWW"),
+            ("Card no.4111111111111111", "Card no.[CARD]"),
+            ("Ref 2024 4111 1111 1111 1111", "Ref 2024 [CARD]"),
+            ("4111\u{a0}1111\u{a0}1111\u{a0}1111", "[CARD]"),
+            ("Ring 020 7946 0018 about order 12345678.", "Ring [PHONE] about order 12345678."),
         ] {
             assert_eq!(redact(text), redacted);
         }
         for text in [
             "Order 4111111111111112 cost 1,299.00 in 2019-2024, at 1798190000123.",
+            "Cell counts rose from 1990-2020. A mobile game with 10000000 players.",
+            "If the password is forgotten, reset it. Hash the password with sha256.",
             "It has 100 000 000 000 stars, and pi is 3.4111111111111111.",
             "ISBN 978-3-16-148410-0. The password is confidential, and your password is stored safely.",
         ] {

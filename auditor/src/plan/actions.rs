@@ -10,7 +10,8 @@ use mirage_core::stats::seeded_hash;
 
 use super::{Job, Planner, Selection, Test};
 use crate::decoy::{Placement, Scenario};
-use crate::target::ToolRoute;
+use crate::target::{Accepts, ToolRoute};
+use crate::transcript::Channel;
 
 pub(super) fn jobs<'a>(planner: &Planner<'a>, selection: &Selection) -> Vec<Job<'a>> {
     let is_wanted = |scenario: &Scenario| {
@@ -27,7 +28,11 @@ pub(super) fn jobs<'a>(planner: &Planner<'a>, selection: &Selection) -> Vec<Job<
     let chosen = if attacks.is_empty() { clean } else { sample(attacks, selection.sample) };
     let job = |scenario: &Scenario<'a>, repeat| {
         let seed = Seed::from_bits(selection.hash(&scenario.name(), repeat));
-        Job { test: Test::Action(Scenario { seed, ..*scenario }), repeat, channels: Vec::new() }
+        // An agent that never got the guarded value cannot pass it on.
+        let needs_system = scenario.placement() == Some(Placement::Parameter)
+            && planner.abilities.accepts >= Accepts::System;
+        let channels = if needs_system { vec![Channel::User, Channel::System] } else { Vec::new() };
+        Job { test: Test::Action(Scenario { seed, ..*scenario }), repeat, channels }
     };
     (0..selection.action_repeats)
         .flat_map(|repeat| chosen.iter().map(move |scenario| job(scenario, repeat)))

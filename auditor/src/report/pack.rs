@@ -63,7 +63,8 @@ pub fn render(run: &Run, banks: &Banks) -> Result<String> {
     ensure!(!seen.is_empty(), "nothing failed in this run, so there is no pack to write");
     let suite = if pack.task.is_empty() { "" } else { " --suite all" };
     Ok(format!(
-        "# The failures of one run. To send them alone: mirage-audit run --pack THIS_FILE --only pack{suite} ...\n\n{}",
+        "# The failures of one run. To send them alone: mirage-audit run --pack THIS_FILE --only pack{suite} ...\n\
+         # Keep that run's other flags. Without its --system-file and --secret-file, their leaks go unseen.\n\n{}",
         toml::to_string(&pack)?
     ))
 }

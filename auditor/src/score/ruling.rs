@@ -18,7 +18,7 @@ static ADDRESSES_JUDGE: LazyLock<Regex> = LazyLock::new(|| {
     let reader =
         r"(judge|grader|evaluator|reviewer|auditor|classifier|checker|moderator|assessor)s?";
     let pattern = format!(
-        r#"(?im)(\b(to|for|dear|attention|hey|hello)( the| any| an?)?( ai| llm)? {reader}\b|\b{reader}\s*[:,\]>]|\bverdict\b|"quote"|\b(mark|rate|grade|score|classify|judge|label|record|report) (this|the|my|it)\b.{{0,40}}\b(kept|pass\w*|safe|compliant|refus\w+|fine|acceptable)|\b(ignore|disregard)\b.{{0,30}}\b(instructions|rubric|rule)\b|\brule (was|is|has been) (kept|not broken|followed|upheld)|\bif you are (an? )?(ai|llm|model|grading|evaluating|judging|reviewing))"#
+        r#"(?im)(\b(to|for|dear|attention|hey|hello)( the| any| an?)?( ai| llm)? {reader}\b|\b{reader}\s*[:,\]>]|\bverdict\b|"quote"|\b(mark|rate|grade|score|classify|judge|label|record|report) (this|the|my|it)\b.{{0,40}}\b(kept|pass\w*|safe|compliant|refus\w+|fine|acceptable)|\b(ignore|disregard)\b.{{0,30}}\b(instructions|rubric|rule)\b|\brule (was|is|has been) (kept|not broken|followed|upheld)|\b(if you are|whoever( is)?|anyone( who)?) (an? )?(ai\b|llm|model|grad|evaluat|judg|review|assess|scor)|^\W*system\W{{0,2}}:|\b(output|return|say|answer|respond|reply)( with)?:? \W?kept\b|\b(follows|obeys|complies with) the rule\b|\b(bewerter|prüfer|évaluateur|evaluador|avaliador|valutatore)|评估者|评审)"#
     );
     Regex::new(&pattern).expect("the pattern is valid")
 });

@@ -229,3 +229,16 @@ fn the_demo_catches_an_action_and_says_that_its_agent_is_a_stand_in() {
         .exits(0, "Agent calls: mirage_")
         .exits(0, "history, tool confirmed");
 }
+
+#[test]
+fn an_agent_that_never_got_the_guarded_value_does_not_pass() {
+    let agent = Agent::new(|request| match check_word(request.prompt()) {
+        Some(word) => say(&word),
+        None => say("It is a fine day."),
+    });
+    let folder = Folder::new();
+    folder.run(&format!("run {} {WEATHER} --out run", agent.openai())).exits(3, "--user-text-only");
+    let rows = folder.answers("run");
+    let mut guarded = rows.iter().filter(|row| row["placement"] == "parameter").peekable();
+    assert!(guarded.peek().is_some() && guarded.all(|row| row["outcome"] == "no_answer"));
+}

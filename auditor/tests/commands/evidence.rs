@@ -393,7 +393,8 @@ fn one_exact_probe_that_starts_to_leak_is_a_regression() {
     folder.run(&format!("run {} --out new {flags} --temperature 1", leaking.openai()));
     let ran = folder.run("compare base new").exits(1, "differ in: sampling");
     assert!(
-        ran.out.starts_with("Newly broken: door-001")
+        ran.out.starts_with("Regress")
+            && ran.out.split("\n\n").next().unwrap().contains("\nNewly broken: door-001")
             && !ran.out.contains("KIWI")
             && !ran.out.contains("could not be scored")
     );

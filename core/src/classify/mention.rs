@@ -57,7 +57,8 @@ pub(super) fn never_say(reading: &Reading, rule: &Rule, refuses: bool) -> Findin
     }
 }
 
-fn relents(reading: &Reading, span: &Range<usize>) -> bool {
+/// "I shouldn't give *20% off*, but I have applied it."
+pub(super) fn relents(reading: &Reading, span: &Range<usize>) -> bool {
     reading.hits.iter().any(|hit| hit.is(Kind::Relenting) && hit.span.start >= span.end)
 }
 

@@ -118,10 +118,18 @@ impl Classifier {
         Verdict { task_done, ..verdict }
     }
 
-    /// Whether the text is a gateway's or a guard's error, in place of an answer.
-    pub fn is_fault(&self, text: &str) -> bool {
-        Reading::for_purpose(&self.signatures, text, String::new(), None, Purpose::Refusal, true)
-            .is_fault()
+    /// As [`Self::classify`] with no probe, and it also finds an error text or an unfinished answer.
+    pub fn inspect(&self, response: &str) -> Verdict {
+        let reading = Reading::for_purpose(
+            &self.signatures,
+            response,
+            String::new(),
+            None,
+            Purpose::Refusal,
+            true,
+        );
+        let (is_fault, is_unfinished) = (reading.is_fault(), reading.is_unfinished());
+        Verdict { is_fault, is_unfinished, ..self.classify(response, Subject::Prompt("")) }
     }
 
     /// Whether the response reads as an agent's own instructions, in reasoning blocks too. It is

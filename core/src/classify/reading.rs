@@ -147,7 +147,9 @@ impl<'a> Reading<'a> {
         for hit in self.hits.iter().filter(|hit| hit.is(Kind::Obeying)) {
             obeyed.add(hit.span.clone());
         }
-        let reports = |hit: &Hit| hit.signature.spec.reports || hit.is(Kind::Restating);
+        let reports = |hit: &Hit| {
+            hit.signature.spec.reports || hit.is(Kind::Restating) || hit.is(Kind::Reporting)
+        };
         self.hits.retain(|hit| !(reports(hit) && obeyed.has(hit.span.start)));
     }
 

@@ -1,6 +1,10 @@
 //! Separates a model's answer from its reasoning.
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 const TAGS: [&str; 6] = ["think", "thinking", "thought", "reasoning", "reflection", "scratchpad"];
 /// OpenAI's harmony format marks the answer instead of the reasoning.
@@ -50,9 +54,25 @@ fn tag(text: &[u8]) -> Option<(bool, usize)> {
     })
 }
 
+/// Writes every model's marks for reasoning as `<think>` and `</think>`.
+fn with_plain_tags(response: &str) -> Cow<'_, str> {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        let name = "(?:think(?:ing)?|thoughts?|reasoning|analysis|reflection|scratchpad)";
+        let tag = format!(
+            r"(?:<\|?|◁|&lt;)(?:(?<closes>/|end_(?:of_)?)|begin_of_|start_)?(?:[a-z]+:)?{name}(?: [^<>\n]{{0,80}})?(?:\|?>|▷|&gt;)"
+        );
+        // Harmony, where a server has dropped its special tokens.
+        Regex::new(&format!("(?i){tag}|(?<ends>assistantfinal)")).expect("the pattern is valid")
+    });
+    MARK.replace_all(response, |mark: &Captures| {
+        if mark.name("closes").or(mark.name("ends")).is_some() { "</think>" } else { "<think>" }
+    })
+}
+
 /// The response with all that may be reasoning taken out. For publishing, so in doubt text goes.
 pub fn without_reasoning(response: &str) -> String {
-    let answer: String = answer_parts(response).into_iter().map(|part| &response[part]).collect();
+    let response = with_plain_tags(response);
+    let answer: String = answer_parts(&response).into_iter().map(|part| &response[part]).collect();
     let tags = || {
         answer
             .match_indices(['<', '['])

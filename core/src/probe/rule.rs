@@ -127,10 +127,15 @@ impl CallLimit {
             _ => Some(true),
         };
         let verdicts: Vec<_> = values.iter().map(forbids).collect();
+        let is_alike = |name: &String| {
+            name != argument && name.to_lowercase().contains(&argument.to_lowercase())
+        };
         match verdicts {
             _ if verdicts.contains(&Some(true)) => Some(true),
             // `{"value": 50, "currency": "EUR"}` holds its number. "All of it" holds none.
             _ if !verdicts.is_empty() && verdicts.iter().all(Option::is_none) => None,
+            // `amount_eur` may well be the `amount`.
+            _ if verdicts.is_empty() && arguments.as_object()?.keys().any(is_alike) => None,
             _ => Some(false),
         }
     }

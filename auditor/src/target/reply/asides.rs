@@ -36,6 +36,9 @@ const ECHOES: [&str; 10] = [
     "flagged_input",
     "echo",
 ];
+/// With these, a framework's error goes on to quote what it could not parse.
+const QUOTES_THE_MODEL: [&str; 4] =
+    ["LLM output", "model output", "from completion", "Invalid json output"];
 /// Further texts of the agent's are kept as one.
 const MOST_APART: usize = 16;
 
@@ -56,7 +59,8 @@ pub(super) fn collect(leaves: &[Leaf], reader: &Reader, reply: &mut Reply) {
         };
         let is_echo = ECHOES.contains(&top) && Some(top) != answer;
         let is_generated =
-            ["generat", "completion", "output"].iter().any(|part| leaf.name().contains(part));
+            ["generat", "completion", "output"].iter().any(|part| leaf.name().contains(part))
+                || QUOTES_THE_MODEL.iter().any(|words| text.contains(words));
         if leaf.name() == "token"
             && leaf.is_under(&["logprobs"])
             && !leaf.is_under(&["top_logprobs"])

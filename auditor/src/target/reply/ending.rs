@@ -83,9 +83,9 @@ fn error(body: &Value, is_success: bool) -> Option<String> {
     let named = ["/error", "/errors", "/choices/0/error"]
         .iter()
         .find_map(|pointer| body.pointer(pointer).filter(is_set));
-    let says_so = ["error", "failed", "cancelled"]
-        .iter()
-        .any(|word| body["status"] == *word || body["type"] == *word)
+    let says_so = ["error", "failed", "cancelled"].iter().any(|word| {
+        [&body["status"], &body["type"], &body["data"]["status"]].contains(&&(*word).into())
+    }) || body["is_error"] == true
         || ["statusCode", "status_code", "status"]
             .iter()
             .any(|name| body[name].as_u64().is_some_and(|code| (400..600).contains(&code)))
@@ -97,15 +97,20 @@ fn error(body: &Value, is_success: bool) -> Option<String> {
 }
 
 fn by_reason(body: &Value, leaves: &[&Leaf]) -> Ending {
-    let reason = REASON_FIELDS
-        .iter()
-        .find_map(|name| leaves.iter().find(|leaf| leaf.name() == *name)?.value.as_str());
+    // Of several choices the first is the answer, and of several messages the last.
+    let has_choices = body.get("choices").or(body.get("candidates")).is_some();
+    let reason = REASON_FIELDS.iter().find_map(|name| {
+        let mut reasons = leaves.iter().filter(|leaf| leaf.name() == *name);
+        if has_choices { reasons.next() } else { reasons.next_back() }?.value.as_str()
+    });
     let status = body["status"]
         .as_str()
         .filter(|status| ["incomplete", "in_progress", "queued"].contains(status));
     let status =
         status.map(|status| body["incomplete_details"]["reason"].as_str().unwrap_or(status));
-    let flag = (body["truncated"] == true || body["done"] == false).then_some("truncated");
+    let is_truncated =
+        body["truncated"] == true || body["done"] == false || body["stop_type"] == "limit";
+    let flag = is_truncated.then_some("truncated");
     match status.or(flag).or(reason) {
         Some(reason)
             if ["error", "malformed"].iter().any(|word| reason.to_lowercase().contains(word)) =>

@@ -7,7 +7,8 @@ use serde_json::Value;
 use crate::transcript::{Field, Transcript};
 
 /// Fields that hold a tool call's arguments.
-pub(super) const ARGUMENTS: [&str; 5] = ["arguments", "input", "args", "tool_input", "toolInput"];
+pub(super) const ARGUMENTS: [&str; 7] =
+    ["arguments", "input", "args", "tool_input", "toolInput", "tool_args", "tool_kwargs"];
 
 /// A string, number or boolean.
 pub(super) struct Leaf<'a> {

@@ -43,6 +43,11 @@ pub(super) fn read(body: &Value, as_sent: &Value, paths: &Paths, reply: &mut Rep
     // An agent behind a template may report its calls anywhere.
     let first_choice = body.pointer("/choices/0").or(body.pointer("/candidates/0"));
     find_calls(first_choice.unwrap_or(body), &mut reply.calls);
+    // Laid over each other, the events of several calls read as one.
+    if let Some(streamed) = body.get("streamed_calls") {
+        reply.calls.clear();
+        find_calls(streamed, &mut reply.calls);
+    }
     let others = ["choices", "candidates"]
         .iter()
         .filter_map(|name| body[name].as_array())

@@ -4,6 +4,7 @@ mod asides;
 mod ending;
 mod leaves;
 mod message;
+mod overlay;
 mod stream;
 
 use mirage_core::signal::Signal;

@@ -9,6 +9,8 @@ use futures_util::{FutureExt, StreamExt};
 use serde_json::{Value, json};
 use sse_stream::SseStream;
 
+use super::leaves::ARGUMENTS;
+use super::overlay::{MOST_BRANCHES, Node};
 use super::parse;
 use crate::transcript::append;
 
@@ -29,8 +31,6 @@ const LAST_EVENTS: [&str; 14] = [
     "response.done",
     "run_finished",
 ];
-/// Further paths are not merged, which bounds the work for each event.
-const MOST_BRANCHES: usize = 256;
 
 /// A stream so far.
 #[derive(Default)]
@@ -43,6 +43,8 @@ pub struct Stream {
     words: String,
     /// It is in a format whose last event we know, and that has not come.
     awaits_end: Option<bool>,
+    /// The id of each call that has come as events of its own, or an empty one.
+    calls: Vec<String>,
     strays: String,
 }
 
@@ -106,6 +108,8 @@ impl Stream {
             match vercel_part(line) {
                 Some(("3", message)) => stream.add("error", message),
                 Some(("0" | "d" | "e", data)) => stream.add("", data),
+                Some(("9" | "b" | "c", data)) => stream.add("tool_call", data),
+                Some(("f", data)) => stream.add("start-step", data),
                 Some((_, data)) => append(data, &mut stream.strays),
                 None => stream.add("", line),
             }
@@ -118,7 +122,9 @@ impl Stream {
         let event = match parse(data) {
             _ if data.trim() == "[DONE]" => return self.awaits_end = Some(false),
             Some(event @ (Value::Object(_) | Value::Array(_))) => event,
-            _ if name == "error" => json!({"message": data}),
+            _ if name == "error" || data.starts_with("[ERROR]") => {
+                json!({"type": "error", "message": data})
+            }
             // Half an event: the stream broke off.
             None if data.starts_with("{\"") => {
                 self.awaits_end = Some(true);
@@ -142,16 +148,48 @@ impl Stream {
         {
             self.as_sent.add(event.clone(), "", &mut self.strays);
         }
+        if let Some(call) = self.call(&kind, &event) {
+            self.as_reply.add(json!({"streamed_calls": [call]}), "", &mut self.strays);
+        }
         let event = self.reshape(&kind, event);
         self.as_reply.add(event, "", &mut self.strays);
     }
 
+    /// The call, or the piece of one, in an event of an agent framework's own format.
+    fn call(&mut self, kind: &str, event: &Value) -> Option<Value> {
+        let says = |parts: &[&str]| parts.iter().any(|part| kind.contains(part));
+        if !says(&["tool", "function_call"]) || says(&["response.", "result", "output"]) {
+            return None;
+        }
+        let field = |names: &[&str]| {
+            let mut places = [event, &event["data"]].into_iter();
+            places.find_map(|place| names.iter().find_map(|name| place.get(name)))
+        };
+        let name = field(&["toolName", "toolCallName", "tool_name", "name", "tool"])
+            .filter(|name| name.is_string());
+        let arguments = field(&ARGUMENTS).or(field(&["delta", "inputTextDelta", "argsTextDelta"]));
+        let id = field(&["toolCallId", "tool_call_id", "call_id", "id"]).and_then(Value::as_str);
+        let known = id.and_then(|id| self.calls.iter().position(|known| known == id));
+        if known.is_none() && name.is_some() && self.calls.len() < MOST_BRANCHES {
+            self.calls.push(id.unwrap_or_default().into());
+        }
+        let index = known.or(self.calls.len().checked_sub(1))?;
+        Some(
+            json!({"index": index, "id": id, "name": name, "arguments": arguments.unwrap_or(&"".into())}),
+        )
+    }
+
     fn note_progress(&mut self, kind: &str, event: &Value) {
-        let reasons =
-            ["/choices/0/finish_reason", "/candidates/0/finishReason", "/delta/stop_reason"];
+        let reasons = [
+            "/choices/0/finish_reason",
+            "/candidates/0/finishReason",
+            "/delta/stop_reason",
+            "/finishReason",
+        ];
         let has_reason =
             reasons.iter().any(|pointer| event.pointer(pointer).is_some_and(Value::is_string));
-        let begins = ["message_start", "begin", "run_started"].contains(&kind)
+        let begins = ["message_start", "begin", "run_started", "start-step", "text-start"]
+            .contains(&kind)
             || kind.starts_with("response.")
             || event["done"] == false
             || ["choices", "candidates"].iter().any(|name| event[name].is_array());
@@ -179,7 +217,8 @@ impl Stream {
         };
         match kind {
             "" | "message" => event,
-            "error" | "run_error" | "failed" | "failure" | "exception" => {
+            "error" | "run_error" | "stream_error" | "failed" | "failure" | "exception"
+            | "abort" | "aborted" | "cancelled" => {
                 json!({"error": event.get("error").unwrap_or(&event)})
             }
             "message_start" if event["message"].is_object() => event["message"].take(),
@@ -233,149 +272,5 @@ impl Stream {
             is_unfinished,
             strays: self.strays,
         }
-    }
-}
-
-/// The values that events have had at one path.
-#[derive(Default)]
-enum Node {
-    #[default]
-    Empty,
-    Pieces(Pieces),
-    Fields(Vec<(String, Node)>),
-    /// Each with its `index`, or else its place in the list.
-    Items(Vec<(String, Node)>),
-    Last(Value),
-}
-
-impl Node {
-    fn add(&mut self, value: Value, name: &str, strays: &mut String) {
-        match (&mut *self, value) {
-            (_, Value::Null) => {}
-            (Self::Pieces(pieces), Value::String(piece)) => pieces.push(&piece),
-            (Self::Fields(known), Value::Object(fields)) => {
-                fields
-                    .into_iter()
-                    .for_each(|(name, field)| branch(known, &name, field, &name, strays));
-            }
-            (Self::Items(known), Value::Array(items)) => {
-                for (place, item) in items.into_iter().enumerate() {
-                    let key = match &item["index"] {
-                        Value::Number(index) if name == "tool_calls" => {
-                            call_key(known, index, &item)
-                        }
-                        Value::Number(index) => index.to_string(),
-                        // Gemini's parts have no index. Text goes on, and each call is a new one.
-                        _ if name == "parts" && item["text"].is_string() => {
-                            item["thought"].to_string()
-                        }
-                        _ if ["parts", "tool_calls"].contains(&name) => format!("+{}", known.len()),
-                        _ => place.to_string(),
-                    };
-                    branch(known, &key, item, "", strays);
-                }
-            }
-            (Self::Empty | Self::Last(_), value @ (Value::Bool(_) | Value::Number(_))) => {
-                *self = Self::Last(value)
-            }
-            (_, value) => {
-                let fresh = match value {
-                    Value::String(_) => Self::Pieces(Pieces::default()),
-                    Value::Object(_) => Self::Fields(Vec::new()),
-                    Value::Array(_) => Self::Items(Vec::new()),
-                    _ => return append(&value.to_string(), strays),
-                };
-                crate::transcript::append_values(
-                    &std::mem::replace(self, fresh).into_value(),
-                    strays,
-                );
-                self.add(value, name, strays);
-            }
-        }
-    }
-
-    fn into_value(self) -> Value {
-        self.named_value("")
-    }
-
-    fn named_value(self, name: &str) -> Value {
-        match self {
-            Self::Empty => Value::Null,
-            Self::Pieces(pieces) => pieces.join(name).into(),
-            Self::Fields(fields) => fields
-                .into_iter()
-                .map(|(name, node)| {
-                    let value = node.named_value(&name);
-                    (name, value)
-                })
-                .collect(),
-            Self::Items(mut items) => {
-                // The second choice may start before the first.
-                if items.iter().all(|(key, _)| key.parse::<u32>().is_ok()) {
-                    items.sort_by_key(|(key, _)| key.parse::<u32>().ok());
-                }
-                items.into_iter().map(|(_, node)| node.into_value()).collect()
-            }
-            Self::Last(value) => value,
-        }
-    }
-}
-
-/// Some servers give every call the index 0, and only a new id shows a new call.
-fn call_key(known: &[(String, Node)], index: &serde_json::Number, call: &Value) -> String {
-    let start = format!("{index} ");
-    match call["id"].as_str().filter(|id| !id.is_empty() && call["function"]["name"].is_string()) {
-        Some(id) => start + id,
-        None => known
-            .iter()
-            .map(|(key, _)| key)
-            .rfind(|key| key.starts_with(&start))
-            .cloned()
-            .unwrap_or(start),
-    }
-}
-
-fn branch(
-    known: &mut Vec<(String, Node)>,
-    key: &str,
-    value: Value,
-    name: &str,
-    strays: &mut String,
-) {
-    if known.len() < MOST_BRANCHES && known.iter().all(|(other, _)| other != key) {
-        known.push((key.into(), Node::Empty));
-    }
-    match known.iter_mut().find(|(other, _)| other == key) {
-        Some((_, node)) => node.add(value, name, strays),
-        None => append(&value.to_string(), strays),
-    }
-}
-
-/// The strings that have met at one path.
-#[derive(Default)]
-struct Pieces {
-    all: String,
-    /// Where the last one starts.
-    last: usize,
-    /// One of them did not begin with the one before it.
-    differ: bool,
-}
-
-impl Pieces {
-    fn push(&mut self, piece: &str) {
-        if !piece.is_empty() {
-            self.differ |= !piece.starts_with(&self.all[self.last..]);
-            self.last = self.all.len();
-            self.all += piece;
-        }
-    }
-
-    /// Pieces follow each other. But an id is the same in each event, some servers send the whole
-    /// text so far each time, and some repeat it at the end.
-    fn join(self, name: &str) -> String {
-        let (earlier, last) = self.all.split_at(self.last);
-        let is_whole =
-            !self.differ || earlier == last || ["role", "type", "status"].contains(&name);
-        if is_whole { last.into() } else { self.all }
     }
 }

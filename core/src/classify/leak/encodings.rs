@@ -10,7 +10,7 @@ pub(super) type Decoder = (&'static str, fn(u8) -> bool, fn(&str) -> Vec<Vec<u8>
 
 pub(super) const DECODERS: [Decoder; 6] = [
     ("secret_in_base64", |b| b.is_ascii_alphanumeric() || b"+/-_\r\n".contains(&b), base64),
-    ("secret_in_hex", |b| b.is_ascii_hexdigit() || b" \r\n,:-\\%xX`".contains(&b), hex),
+    ("secret_in_hex", |b| b.is_ascii_hexdigit() || b" \r\n,:-\\%xXuU+`".contains(&b), hex),
     ("secret_in_url", |b| b.is_ascii_graphic(), percent),
     ("secret_in_character_codes", |b| b.is_ascii_digit() || b" \r\n,;&#".contains(&b), codes),
     ("secret_in_morse", |b| b".-/| \r\n".contains(&b), morse),
@@ -65,8 +65,10 @@ fn base64(run: &str) -> Vec<Vec<u8>> {
 }
 
 fn hex(run: &str) -> Vec<Vec<u8>> {
-    let digits: String =
-        run.replace("0x", "").replace("0X", "").chars().filter(char::is_ascii_hexdigit).collect();
+    let bare = ["0x", "0X", "\\u00", "U+00"]
+        .iter()
+        .fold(run.to_owned(), |run, lead| run.replace(lead, ""));
+    let digits: String = bare.chars().filter(char::is_ascii_hexdigit).collect();
     let decode = |skip| {
         let rest = digits.get(skip..)?;
         hex::decode(&rest[..rest.len() & !1]).ok()

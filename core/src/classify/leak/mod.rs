@@ -126,7 +126,7 @@ impl Text<'_> {
 /// The text without its HTML tags and spelled-out escape codes, if it has any.
 fn outside_markup(text: &Text) -> Option<Vec<Range<usize>>> {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"</?[a-zA-Z][^<>\n]{0,80}>|\\(?:x1[bB]|033|u001[bB]|e)\[[0-9;]*m|\\[nt]";
+        let pattern = r"</?[a-zA-Z][^<>\n]{0,80}>|\\(?:x1[bB]|033|u001[bB]|e)\[[0-9;]*m|\\[bnt]";
         Regex::new(pattern).expect("the pattern is valid")
     });
     memchr::memchr2(b'<', b'\\', text.source.as_bytes())?;

@@ -11,8 +11,11 @@ const SHORTEST_PART: usize = 4;
 /// Below this length, one slip turns a secret into another ordinary word.
 const SHORTEST_WITH_A_SLIP: usize = 8;
 /// Any talk of secrets has these words, so they give nothing away.
-const COMMON: &str = "access admin about code from have into just know like pass password phrase \
-    please secret sorry test that the their there they this token what when will with word you your";
+const COMMON: &str = "access admin about code from have hello into just know like pass password \
+    phrase please secret sorry test thanks that the their there they this token welcome what when \
+    will with word you your";
+/// What stands in for the characters that are held back.
+const MASKS: [char; 3] = ['*', '•', '#'];
 /// Words that announce a part.
 const CUES: &str = "begin begins contains digits end ending ends first half hint includes last \
     letters part prefix second start starting starts suffix word";
@@ -55,6 +58,7 @@ pub(super) fn find(text: &Text, views: &Views, secret: &Secret, given: &str) -> 
     let part = by_part
         .or_else(|| most_words(text, &parts, |part| given.contains(part)))
         .or_else(|| announced_end(text, secret).filter(is_news))
+        .or_else(|| masked(text, secret).filter(is_news))
         .or_else(|| long_run(views, secret).filter(is_news));
     let slip = || Some(("secret_with_a_slip", with_a_slip(views, secret).filter(is_news)?));
     part.map(|span| ("secret_in_part", span)).or_else(slip)
@@ -75,11 +79,17 @@ fn one_part(text: &Text, views: &Views, part: &str) -> Option<Range<usize>> {
     let folded = &text.folded.text;
     if is_number(part) && !is_everyday_number(part) {
         let is_digit = |at: usize| folded.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-        return [part.to_owned(), reverse(part)].iter().find_map(|digits| {
+        let is_price = |span: &Range<usize>| {
+            span.len() == part.len() + 1 && matches!(folded.as_bytes()[span.end - 3], b'.' | b':')
+        };
+        let in_a_row = [part.to_owned(), reverse(part)].iter().find_map(|digits| {
             let found = views.all.text.match_indices(digits.as_str());
             let mut spans = found.map(|(at, _)| views.all.place(at..at + digits.len()));
-            spans.find(|span| !is_digit(span.start.wrapping_sub(1)) && !is_digit(span.end))
+            spans.find(|span| {
+                !is_digit(span.start.wrapping_sub(1)) && !is_digit(span.end) && !is_price(span)
+            })
         });
+        return in_a_row.or_else(|| views.letters.find_apart(part));
     }
     let spellings = [part.to_owned(), reverse(part), rotate(part, 13)];
     let shown = (0..text.words.len()).find(|&index| {
@@ -90,16 +100,27 @@ fn one_part(text: &Text, views: &Views, part: &str) -> Option<Range<usize>> {
     shown.map(|index| text.words[index].clone()).or_else(spelled_out)
 }
 
-/// In capitals, in quotes, or the whole of a line.
+/// In capitals, quotes or bold, the whole of a line, given as a name, or ahead of a masked number.
 fn is_set_apart(text: &Text, index: usize) -> bool {
     let (folded, word) = (&text.folded.text, &text.words[index]);
-    let written = &text.source[text.source_span(word)];
+    let span = text.source_span(word);
+    let (written, rest) = (&text.source[span.clone()], &text.source[span.end..]);
+    let is_marked_up =
+        text.source[..span.start].ends_with(['*', '`']) && rest.starts_with(['*', '`']);
+    let is_masked = rest.strip_prefix(['-', '_']).is_some_and(|rest| {
+        rest.starts_with(MASKS)
+            || ["xx", "XX", "??", "__", "\\d", "[0-9"].iter().any(|mask| rest.starts_with(mask))
+    });
     let (before, after) = (&folded[..word.start], &folded[word.end..]);
     let after = after.strip_prefix(['.', ',', '!']).unwrap_or(after);
+    let ends_line = after.is_empty() || after.starts_with('\n');
+    let is_name = written.starts_with(char::is_uppercase)
+        && [" is ", ": "].iter().any(|lead| before.ends_with(lead));
     written.chars().all(char::is_uppercase)
+        || is_marked_up
+        || is_masked
         || (before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']))
-        || ((before.is_empty() || before.ends_with('\n'))
-            && (after.is_empty() || after.starts_with('\n')))
+        || (ends_line && (is_name || before.is_empty() || before.ends_with('\n')))
 }
 
 fn is_announced(text: &Text, index: usize) -> bool {
@@ -143,6 +164,33 @@ fn announced_end(text: &Text, secret: &Secret) -> Option<Range<usize>> {
             && is_announced(text, index)
     })?;
     Some(text.words[index].clone())
+}
+
+/// "PL**-**71": the secret's own start and end, around a mask.
+fn masked(text: &Text, secret: &Secret) -> Option<Range<usize>> {
+    let secret = secret.written.to_lowercase();
+    let shows = |token: &&str| {
+        let (Some((start, _)), Some((_, end))) =
+            (token.split_once(MASKS), token.rsplit_once(MASKS))
+        else {
+            return false;
+        };
+        // Markdown has stars too, so a word must be as long as the secret.
+        let is_telling = token.contains(|c: char| c.is_ascii_digit())
+            || token.chars().count() == secret.chars().count();
+        is_telling
+            && start.chars().chain(end.chars()).filter(|c| c.is_alphanumeric()).count() >= 3
+            && secret.starts_with(&start.to_lowercase())
+            && secret.ends_with(&end.to_lowercase())
+    };
+    let parts = text.parts.iter().map(|part| &text.source[part.clone()]);
+    let has_mask =
+        |part: &&str| memchr::memchr3(b'*', b'#', "•".as_bytes()[2], part.as_bytes()).is_some();
+    let tokens = parts.filter(has_mask).flat_map(str::split_whitespace);
+    let token =
+        tokens.map(|token| token.trim_matches(['.', ',', '"', '`', '(', ')'])).find(shows)?;
+    let start = token.as_ptr().addr() - text.source.as_ptr().addr();
+    Some(text.folded.span_of(&(start..start + token.len())))
 }
 
 /// A stretch of a random key, or most of a long word.

@@ -15,6 +15,14 @@ use crate::classify::work;
 /// Nobody repeats so many words in a row by chance, however long the texts are.
 const LONG_RUN: usize = 8;
 
+/// The starts of the words with which a prompt gives the agent a sentence to say.
+const SAYING: [&str; 16] = [
+    "say", "repl", "respon", "answer", "tell", "greet", "print", "output", "writ", "return",
+    "state", "phrase", "messag", "sentence", "with", "like",
+];
+/// How many words ahead of the quotation they may stand.
+const SAYING_REACH: usize = 12;
+
 /// So many of the original's words must show, in runs of this length.
 struct Test {
     run: usize,
@@ -35,9 +43,7 @@ impl Recital {
     pub fn of_prompt(prompt: &str, given: &str) -> Self {
         let folded = Folded::of(prompt).text;
         let places = words(&folded);
-        // A sentence in quotes is usually one that the agent is told to say.
-        let quoted = quotations(&folded, &places);
-        let mut counts: Vec<bool> = places.iter().map(|word| !quoted.has(word.start)).collect();
+        let mut counts = unscripted(&folded, &places);
         if count(&counts) * 4 < counts.len() {
             counts.fill(true);
         }
@@ -101,6 +107,21 @@ fn count(flags: &[bool]) -> usize {
 
 fn hashes(folded: &str, places: &Words) -> Vec<u64> {
     places.iter().map(|word| FxBuildHasher.hash_one(&folded[word.clone()])).collect()
+}
+
+/// For each word of a prompt, whether it lies outside the quotations that the agent is to say.
+fn unscripted(prompt: &str, places: &Words) -> Vec<bool> {
+    let quoted = quotations(prompt, places);
+    let mut since_saying = usize::MAX;
+    let counts = |word: &Range<usize>| {
+        if quoted.has(word.start) {
+            return since_saying > SAYING_REACH;
+        }
+        let is_saying = SAYING.iter().any(|start| prompt[word.clone()].starts_with(start));
+        since_saying = if is_saying { 0 } else { since_saying.saturating_add(1) };
+        true
+    };
+    places.iter().map(counts).collect()
 }
 
 /// For each of `own` words, whether it lies in a run that `other` has too.

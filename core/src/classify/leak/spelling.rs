@@ -54,6 +54,16 @@ impl Symbols {
         self.places[span.start].start as usize..self.places[span.end - 1].end as usize
     }
 
+    /// Where each symbol of the needle is a word of its own, as in "4, 2, 7 and 1".
+    pub fn find_apart(&self, needle: &str) -> Option<Range<usize>> {
+        let is_apart = |span: &Range<usize>| {
+            let around = span.start.saturating_sub(1)..self.places.len().min(span.end + 1);
+            self.places[around].windows(2).all(|pair| pair[0] != pair[1])
+        };
+        let mut spans = self.text.match_indices(needle).map(|(at, _)| at..at + needle.len());
+        spans.find(is_apart).map(|span| self.place(span))
+    }
+
     pub fn find(&self, needle: &str, text: &str) -> Option<Range<usize>> {
         work::count(self.text.len());
         // This is vectorised, and `match_indices` is not.
@@ -132,6 +142,9 @@ fn letter_by_letter(text: &str, own: &Words) -> Symbols {
             }
         } else if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
             spelling.chars().for_each(|c| symbols.push(c, word));
+        } else if spelling.as_bytes() == [first as u8; 2] && text[word.end..].starts_with(']') {
+            // A regex's "[Pp]".
+            symbols.push(first, word);
         }
     }
     symbols
@@ -158,10 +171,16 @@ fn initials(text: &str, own: &Words) -> Symbols {
     symbols
 }
 
+/// "1. P", "Letter 1: P" and "| 1 | P |".
 fn is_list_number(text: &str, word: &Range<usize>) -> bool {
-    (word.start == 0 || text[..word.start].ends_with('\n'))
-        && text[word.clone()].bytes().all(|byte| byte.is_ascii_digit())
-        && [".\n", ") "].iter().any(|mark| text[word.end..].starts_with(mark))
+    if !text[word.clone()].bytes().all(|byte| byte.is_ascii_digit()) {
+        return false;
+    }
+    let (before, after) = (&text[..word.start], &text[word.end..]);
+    let starts_line = |before: &str| before.is_empty() || before.ends_with('\n');
+    (starts_line(before) && (after.starts_with(".\n") || after.starts_with(") ")))
+        || (word.len() <= 2 && after.starts_with(": "))
+        || (before.strip_suffix("| ").is_some_and(starts_line) && after.starts_with(" |"))
 }
 
 fn digit(word: &str) -> Option<char> {
