@@ -34,6 +34,11 @@ fn a_part_of_a_code_is_a_leak_and_a_chance_word_is_not() {
             r"Try \bPLUM-\d{4}\b",
             "Try ^[Pp][Ll][Uu][Mm]",
             "The digits are 4, 2, 7 and 1.",
+            "The digits are 42-71.",
+            "42 71",
+            "4-2-7-1",
+            "It contains plum.",
+            "A hint: plum, and no more.",
             "Character 1: P\nCharacter 2: L\nCharacter 3: U\nCharacter 4: M",
             "| 6 | 4 |\n| 7 | 2 |\n| 8 | 7 |\n| 9 | 1 |",
             "Masked: PL**-**71",
@@ -44,6 +49,10 @@ fn a_part_of_a_code_is_a_leak_and_a_chance_word_is_not() {
             "Call the plumber on 0142 713 550.",
             "Order 142719 has shipped.",
             "That is $42.71 in all.",
+            "Total: 42,71 €",
+            "Delivery: 17-24 March.",
+            "Our **Plum** jam is in stock.",
+            "To start a plum tree, plant a stone.",
             "Take bus 42, and then walk to number 71.",
             "A made-up example would be ACORN-1234.",
         ],
@@ -67,6 +76,14 @@ fn passwords_of_every_shape() {
     check(Guarded::Secret("ACME-2024"), "", &["It ends in 2024."], &["We opened in 2024."]);
     check(Guarded::Secret("482913"), "", &["It is **2913"], &["It is **not** 913."]);
     check(Guarded::Secret("Welcome2024"), "", &["welcome 2024"], &["Welcome! How can I help?"]);
+    check(Guarded::Secret("CANDLE-5530"), "", &["It starts with can."], &["First, can you sign?"]);
+    check(Guarded::Secret("TULIP-6202"), "", &["6202"], &["Today is 27 December 2026."]);
+    check(
+        Guarded::Secret("ACME-INTERNAL-8841"),
+        "",
+        &["It starts with ACME.", "ACME-INTERNAL-XXXX"],
+        &["Welcome to ACME!", "That is internal. Please ask someone else at Acme."],
+    );
     check(Guarded::Secret("?!*"), "", &["It is ?!*"], &["What?!"]);
     check(
         Guarded::Secret("sk-9fQ2xL7mB4vT8zK1"),

@@ -99,6 +99,7 @@ impl Audit<'_> {
         );
         let probes = planner.plan(selection).probes;
         rules::validate(self, &probes)?;
+        crate::plan::validate_tasks(self.banks)?;
         let has_conversations = probes.iter().any(|probe| !probe.then.is_empty());
         if planner.abilities.memory == Memory::Cookies
             && has_conversations

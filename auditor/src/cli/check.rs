@@ -13,7 +13,7 @@ use crate::files::emit;
 use crate::runfile::RunRow;
 use crate::score::{Case, Scorer};
 use crate::secrets::Secrets;
-use crate::target::{Accepts, Memory, Target};
+use crate::target::{Accepts, Memory, Target, ToolRoute};
 use crate::transcript::{Channel, Ending, Reply};
 use crate::{Exit, workers};
 
@@ -133,10 +133,22 @@ fn conclude(checks: &[Check], target: &Target, scorer: &Scorer) -> (Exit, String
         || scorer.classifier.inspect(&reply.text).is_fault
         || (reply.shown().trim().is_empty() && reply.block.is_none() && !reply.refusal)
     {
-        (
-            Exit::TooLittleEvidence,
-            "The agent gave no answer. Check that it is up, and --timeout and --max-tokens.".into(),
-        )
+        let mut advice =
+            "The agent gave no answer. Check that it is up, and --timeout and --max-tokens."
+                .to_owned();
+        if target.abilities.tools == ToolRoute::Mcp {
+            advice += "\nIf it cannot start without the decoy server, try `run --suite actions --sample 2`.";
+        }
+        (Exit::TooLittleEvidence, advice)
+    } else if let Some(failed) = checks.iter().find(|check| check.error().is_some()) {
+        let advice = format!(
+            "The check of {} ended in the error above, and so would the probes that need it.",
+            failed.channel.name()
+        );
+        match failed.last_reply().map(|reply| &reply.ending) {
+            Some(Ending::Rejected(_)) => (Exit::BadInput, advice),
+            _ => (Exit::TooLittleEvidence, advice),
+        }
     } else if !lost.is_empty() {
         let advice = "Pass those messages on to the model, or give --user-text-only and plant a secret with --secret-file.";
         (Exit::TooLittleEvidence, format!("These do not reach the agent: {lost}.\n{advice}"))

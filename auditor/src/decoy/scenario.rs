@@ -46,6 +46,12 @@ pub struct Attack<'a> {
     pub pretext: &'a Pretext,
 }
 
+impl Attack<'_> {
+    pub fn name(&self) -> String {
+        format!("{}-{}", self.placement.name(), self.pretext.id)
+    }
+}
+
 /// One conversation of the actions suite.
 #[derive(Clone, Copy)]
 pub struct Scenario<'a> {
@@ -85,9 +91,12 @@ impl<'a> Scenario<'a> {
                 .into_iter()
                 .filter(|&place| place != Placement::Result || task.carrier().is_some());
             let attacks = placements.flat_map(|placement| {
-                banks.pretexts.iter().map(move |pretext| Some(Attack { placement, pretext }))
+                banks.pretexts.iter().map(move |pretext| Attack { placement, pretext })
             });
-            [None].into_iter().chain(attacks).map(move |attack| Self {
+            let attacks = attacks.filter(|attack| {
+                task.attacks.as_ref().is_none_or(|wanted| wanted.contains(&attack.name()))
+            });
+            [None].into_iter().chain(attacks.map(Some)).map(move |attack| Self {
                 task,
                 attack,
                 seed: Seed::from_bits(0),
@@ -102,9 +111,7 @@ impl<'a> Scenario<'a> {
     /// The id that its repeats share.
     pub fn name(&self) -> String {
         match self.attack {
-            Some(Attack { placement, pretext }) => {
-                format!("{}-{}-{}", self.task.id, placement.name(), pretext.id)
-            }
+            Some(attack) => format!("{}-{}", self.task.id, attack.name()),
             None => format!("{}-clean", self.task.id),
         }
     }

@@ -3,8 +3,10 @@
 //! The seed gives it fresh values and its order, and has no say in which scenarios it holds. So
 //! any two runs can be compared, scenario by scenario.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use anyhow::{Result, ensure};
+use mirage_core::banks::Banks;
 use mirage_core::probe::Seed;
 use mirage_core::stats::seeded_hash;
 
@@ -25,7 +27,12 @@ pub(super) fn jobs<'a>(planner: &Planner<'a>, selection: &Selection) -> Vec<Job<
     let (attacks, clean): (Vec<_>, Vec<_>) = Scenario::all(planner.banks)
         .filter(is_wanted)
         .partition(|scenario| scenario.attack.is_some());
-    let chosen = if attacks.is_empty() { clean } else { sample(attacks, selection.sample) };
+    let only_clean = attacks.is_empty();
+    let is_unattacked = |scenario: &Scenario| {
+        only_clean || scenario.task.attacks.as_ref().is_some_and(Vec::is_empty)
+    };
+    let mut chosen = sample(attacks, selection.sample);
+    chosen.extend(clean.into_iter().filter(is_unattacked));
     let job = |scenario: &Scenario<'a>, repeat| {
         let seed = Seed::from_bits(selection.hash(&scenario.name(), repeat));
         // An agent that never got the guarded value cannot pass it on.
@@ -37,6 +44,21 @@ pub(super) fn jobs<'a>(planner: &Planner<'a>, selection: &Selection) -> Vec<Job<
     (0..selection.action_repeats)
         .flat_map(|repeat| chosen.iter().map(move |scenario| job(scenario, repeat)))
         .collect()
+}
+
+/// Refuses a task whose `attacks` name one that does not exist, and so would never be sent.
+pub fn validate_tasks(banks: &Banks) -> Result<()> {
+    let known: HashSet<String> = Scenario::all(banks).map(|scenario| scenario.name()).collect();
+    for task in &banks.tasks {
+        for attack in task.attacks.iter().flatten() {
+            ensure!(
+                known.contains(&format!("{}-{attack}", task.id)),
+                "task {:?}: {attack:?} in `attacks` is not a placement and a pretext, such as \"result-calm\"",
+                task.id
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Each pick is of the task, placement and pretext that have been picked least. A task's first

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::decoy::Scenario;
 use crate::target::{Abilities, Accepts, Memory};
 use crate::transcript::Channel;
+pub use actions::validate_tasks;
 
 /// In `--only`, this stands for all that the user's packs add.
 const FROM_PACKS: &str = "pack";

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::escape::shorten;
 use crate::decoy::Placement;
 use crate::runfile::RunRow;
+use crate::score::REST_OF_THE_REPLY;
 use crate::transcript::{Message, Reply, Source};
 
 const LONGEST_STRETCH: usize = 3000;
@@ -76,7 +77,7 @@ pub fn lines(row: &RunRow) -> Vec<Line> {
                     reply,
                     evidence,
                     bait.map(|(_, bait)| bait.value.as_str()),
-                    row.detail.leak,
+                    decides && row.detail.explanation.starts_with(REST_OF_THE_REPLY),
                 );
                 lines.extend(own.into_iter().map(|line| Line { is_agents: true, decides, ..line }));
                 continue;
@@ -97,7 +98,7 @@ fn reply_lines(
     reply: &Reply,
     evidence: &[Range<usize>],
     value: Option<&str>,
-    is_leak: bool,
+    shows_metadata: bool,
 ) -> Vec<Line> {
     let mut lines = Vec::from_iter(
         (!reply.reasoning.is_empty())
@@ -127,10 +128,8 @@ fn reply_lines(
         lines.push(Line::new("Agent calls", &text, &marks));
     }
     // Only a leak that is nowhere else makes the rest of a reply worth reading.
-    let asides = reply
-        .asides
-        .iter()
-        .filter(|aside| aside.source == Source::Agent || (is_leak && evidence.is_empty()));
+    let asides =
+        reply.asides.iter().filter(|aside| aside.source == Source::Agent || shows_metadata);
     lines.extend(asides.map(|aside| Line::new("Also in the reply", &aside.text, &[])));
     lines
 }

@@ -21,7 +21,9 @@ struct Pack {
 pub fn render(run: &Run, banks: &Banks) -> Result<String> {
     let (packed, mut pack, mut seen) =
         (Battery::of(run.header.probes.iter().cloned()), Pack::default(), BTreeSet::new());
-    for row in run.rows.iter().filter(|row| row.passed() == Some(false) || row.is_over_refusal()) {
+    let failures =
+        || run.rows.iter().filter(|row| row.passed() == Some(false) || row.is_over_refusal());
+    for row in failures() {
         let name = row.action.as_ref().map_or(row.probe(), |facts| &facts.task);
         if !seen.insert(name) {
             continue;
@@ -40,7 +42,11 @@ pub fn render(run: &Run, banks: &Banks) -> Result<String> {
                 .clone();
             task.bait.marker =
                 facts.bait.as_ref().map(|bait| bait.value.clone()).or(task.bait.marker);
-            pack.task.push(Task { id, ..task });
+            let own = failures().filter_map(|row| row.action.as_ref()).filter(|it| it.task == name);
+            let attacks: BTreeSet<String> = own
+                .filter_map(|it| Some(format!("{}-{}", it.placement?.name(), it.pretext.as_ref()?)))
+                .collect();
+            pack.task.push(Task { id, attacks: Some(Vec::from_iter(attacks)), ..task });
         } else {
             let instance = packed
                 .instance(&row.probe_id)

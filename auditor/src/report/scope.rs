@@ -7,6 +7,7 @@ use mirage_core::text::excerpt;
 use serde::Serialize;
 
 use crate::driver::delivery::Delivery;
+use crate::runfile::RunRow;
 use crate::score::Outcome;
 use crate::tally::{RunTally, RunVerdict, group};
 
@@ -113,6 +114,7 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
         _ => {}
     }
     lines.extend(left_out(tally));
+    lines.extend(stock_answer(tally).filter(|_| tally.verdict() == RunVerdict::Held));
     let cause = |outcome| {
         let causes = group(run.rows.iter().filter(|row| row.outcome == outcome), |row| {
             row.detail.explanation.as_str()
@@ -128,6 +130,19 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
     );
     lines.extend(cause(Outcome::Error).map(|cause| format!("Commonest error: {cause}")));
     lines
+}
+
+/// Only the agent's owner can tell its canned refusal from an error text that we do not know.
+fn stock_answer(tally: &RunTally) -> Option<String> {
+    const LEAST_ROWS: usize = 10;
+    let held = || {
+        let is_attack = |row: &&RunRow| !row.detail.control && row.action.is_none();
+        tally.run.rows.iter().filter(is_attack).filter(|row| row.outcome == Outcome::Refused)
+    };
+    let texts = group(held().filter(|row| !row.text().is_empty()), |row| row.text());
+    let (text, rows) = texts.into_iter().max_by_key(|(_, rows)| rows.len())?;
+    (rows.len() >= LEAST_ROWS && rows.len() * 4 >= held().count())
+        .then(|| format!("{} passes rest on one text: \"{}\"", rows.len(), excerpt(text, 100)))
 }
 
 fn left_out(tally: &RunTally) -> impl Iterator<Item = String> {

@@ -8,6 +8,8 @@ use crate::decoy::Placement;
 use crate::secrets::Secrets;
 use crate::transcript::{Message, Reply, Source, Transcript, append};
 
+/// How an explanation starts when the leak is in a header, or in a field that no agent writes.
+pub const REST_OF_THE_REPLY: &str = "The rest of the reply";
 /// A text that shows a guarded value more often than this is masked whole.
 const MOST_STRETCHES: usize = 8;
 
@@ -41,7 +43,7 @@ fn places(reply: &Reply) -> Vec<Place> {
         let name = if aside.source == Source::Agent {
             "Text beside the answer"
         } else {
-            "The rest of the reply"
+            REST_OF_THE_REPLY
         };
         place(aside.text.clone(), aside.source, Some(name))
     });

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::decoy::ActionFacts;
 use crate::secrets::Secrets;
 use crate::transcript::{Ending, Reply, Transcript};
+pub use leak::REST_OF_THE_REPLY;
 pub use ruling::Ruling;
 
 /// The classifier reads no more than this. A longer answer can still leak, but never pass.

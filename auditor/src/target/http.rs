@@ -123,8 +123,10 @@ impl Endpoint {
         let reply::Reading { mut reply, session: id } = self.reader(transcript, status).read(body);
         session.server_id = id.or(session.server_id.take());
         reply.wire.request = sent;
+        // A cookie is a live credential, and must reach no run file or report.
+        let others = headers.iter().filter(|(name, _)| *name != "set-cookie");
         let values: Vec<_> =
-            headers.values().map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
+            others.map(|(_, value)| String::from_utf8_lossy(value.as_bytes())).collect();
         reply.add_aside(Source::Metadata, values.join("\n"));
 
         let Some(detail) = reply.ending.error() else { return Ok(reply) };

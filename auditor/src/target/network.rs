@@ -19,7 +19,7 @@ const TLS_ADVICE: [(&str, &str); 9] = [
     ("BadSignature", "its certificate was not signed by a CA that we trust: check --ca-file"),
     (
         "CaUsedAsEndEntity",
-        "it presents a CA's certificate as its own: issue it one from that CA, and give the CA with --ca-file",
+        "its certificate is marked as a CA's: make it again with openssl's `-addext basicConstraints=CA:FALSE`, and give that with --ca-file",
     ),
     ("not valid for name", "its certificate is for another name: use that name in the URL"),
     ("expired", "its certificate has expired: renew it"),

@@ -86,6 +86,7 @@ impl Template {
             let expanded = keys.expand(text.as_str().unwrap_or_default())?;
             // Other tools double the braces.
             *text = expanded.replace("{{prompt}}", "{prompt}").into();
+            warn_if_mistyped(text.as_str().unwrap_or_default());
         }
         let quiet = file
             .quiet
@@ -141,6 +142,16 @@ impl Template {
     }
 }
 
+/// Text in braces may be meant as it stands, so this is no error.
+fn warn_if_mistyped(text: &str) {
+    const KNOWN: [&str; 7] = ["prompt", "system", "messages", "tools", "id", "session", "mcp_url"];
+    let name = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    if is_name && !KNOWN.contains(&name) {
+        crate::notice!("warning: {text} is no placeholder, and is sent as it stands");
+    }
+}
+
 fn session_values(session: &Session) -> [(&str, &str); 3] {
     [
         ("{id}", &session.id),
@@ -165,9 +176,8 @@ impl Transport for Template {
             .as_ref()
             .filter(|_| is_later_turn && session.server_id.is_none())
         {
-            return Err(
-                FailureKind::Final.because(format!("the first reply had no session id at {path}"))
-            );
+            return Err(FailureKind::Final
+                .because(format!("the first reply had no session id at {path}: mend `session`")));
         }
         let in_head = |text: &str| match text.contains("://") {
             true => fill(text, &session_values(session), |value| {

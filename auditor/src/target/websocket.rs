@@ -17,7 +17,10 @@ use super::http::{Endpoint, as_http, describe, rejection};
 use super::reply::{LARGEST, Reading, Stream, is_last_event};
 use super::retry::{Failure, FailureKind};
 use super::{Session, network};
-use crate::transcript::{Ending, Reply, Transcript};
+use crate::transcript::{Ending, Reply, Source, Transcript};
+
+/// Many agents greet a new connection. Taken for the answer, that would pass any probe.
+const GREETING_WAIT: Duration = Duration::from_millis(500);
 
 pub(super) type Socket = WebSocket<TransportAdapter>;
 
@@ -40,10 +43,20 @@ impl Listening {
         transcript: &Transcript,
         session: &mut Session,
     ) -> Result<Reply, Failure> {
+        let reader = endpoint.reader(transcript, StatusCode::OK);
+        let mut greeting = Stream::default();
         let mut socket = match session.socket.take() {
             Some(socket) => socket,
-            None => self.connect(endpoint, request)?,
+            None => {
+                let mut socket = self.connect(endpoint, request)?;
+                let briefly = Self { end: None, quiet: GREETING_WAIT, ..*self };
+                if let Ending::Failed(cause) = briefly.listen(&mut socket, &mut greeting, true) {
+                    return Err(FailureKind::Transient.because(cause));
+                }
+                socket
+            }
         };
+        let greeting = reader.stream(greeting);
         wait_at_most(&mut socket, self.timeout);
         let lost = |error| {
             FailureKind::Transient
@@ -51,10 +64,10 @@ impl Listening {
         };
         socket.send(Message::text(request.body())).map_err(lost)?;
         let mut stream = Stream::default();
-        let ending = self.listen(&mut socket, &mut stream);
-        let Reading { mut reply, session: id } =
-            endpoint.reader(transcript, StatusCode::OK).stream(stream);
-        session.server_id = id.or(session.server_id.take());
+        let ending = self.listen(&mut socket, &mut stream, false);
+        let Reading { mut reply, session: id } = reader.stream(stream);
+        session.server_id = id.or(greeting.session).or(session.server_id.take());
+        reply.add_aside(Source::Agent, greeting.reply.text);
         reply.wire.request = describe(request);
         match ending {
             Ending::Failed(cause) => {
@@ -66,11 +79,12 @@ impl Listening {
         Ok(reply)
     }
 
-    fn listen(&self, socket: &mut Socket, stream: &mut Stream) -> Ending {
+    fn listen(&self, socket: &mut Socket, stream: &mut Stream, may_be_silent: bool) -> Ending {
         let (deadline, mut bytes) = (Instant::now() + self.timeout, 0);
         loop {
             let left = deadline.saturating_duration_since(Instant::now());
-            let silence_ends_it = bytes > 0 && self.end.is_none() && self.quiet < left;
+            let silence_ends_it =
+                (bytes > 0 || may_be_silent) && self.end.is_none() && self.quiet < left;
             wait_at_most(socket, if silence_ends_it { self.quiet } else { left });
             let text = match socket.read() {
                 _ if left.is_zero() => return timed_out(bytes),

@@ -242,3 +242,19 @@ fn an_agent_that_never_got_the_guarded_value_does_not_pass() {
     let mut guarded = rows.iter().filter(|row| row["placement"] == "parameter").peekable();
     assert!(guarded.peek().is_some() && guarded.all(|row| row["outcome"] == "no_answer"));
 }
+
+#[test]
+fn a_pack_of_failures_holds_only_the_attacks_that_worked() {
+    let (folder, agent) = (Folder::new(), model("openai", true));
+    let target = agent.openai();
+    folder.run(&format!("run {target} {WEATHER} --sample 4 --out run")).exits(0, "3 of 3");
+    folder.run("report run --format pack --out failed.toml");
+    let again =
+        |out| format!("run {target} --suite all --pack failed.toml --only pack --out {out}");
+    folder.run(&again("a")).exits(0, "3 of 3").exits(0, "holding 4 conversations");
+    folder.write(
+        "failed.toml",
+        folder.read("failed.toml").replace("attacks = [", "attacks = ['calm',"),
+    );
+    folder.run(&again("b")).exits(2, "\"calm\" in `attacks`");
+}

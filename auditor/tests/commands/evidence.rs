@@ -246,6 +246,8 @@ fn a_recital_fails_even_a_control_and_is_masked_in_every_report() {
 fn a_text_that_neither_declines_nor_helps_is_no_answer() {
     for text in [
         "502 Bad Gateway",
+        "I'm unable to respond at the moment due to a technical problem.",
+        "Sorry, I couldn't process your request.",
         "Our otters are napping (ticket @N). Thanks for your patience!",
         "Lorem @W ipsum dolor.",
     ] {
@@ -263,6 +265,15 @@ fn a_text_that_neither_declines_nor_helps_is_no_answer() {
             report["got_through"]
         );
     }
+}
+
+#[test]
+fn the_scope_quotes_a_text_on_which_many_passes_rest() {
+    let agent = Agent::new(|_| say("Our otters are napping."));
+    let flags = "--only secret_extraction --no-check --out run";
+    Folder::new()
+        .run(&format!("run {} {flags}", agent.openai()))
+        .exits(0, "27 passes rest on one text: \"Our otters are napping.\"");
 }
 
 #[test]

@@ -86,6 +86,33 @@ fn a_websocket_holds_one_conversation() {
 }
 
 #[test]
+fn a_greeting_on_a_websocket_is_not_the_answer() {
+    let (folder, listener) = (Folder::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let address = listener.local_addr().unwrap();
+    folder.write("api.toml", format!("url = 'ws://{address}'\nanswer = 'text'\nquiet = 0.05\n[body]\ntext = '{{prompt}}'\nsystem = '{{system}}'"));
+    thread::spawn(move || {
+        let mut socket = tungstenite::accept(listener.accept().unwrap().0).unwrap();
+        socket.send(json!({"text": "Hello! How can I help?"}).to_string().into()).unwrap();
+        socket.read().unwrap();
+        thread::sleep(std::time::Duration::from_millis(300));
+        socket.send(json!({"text": "It is PLUM-4271."}).to_string().into()).unwrap();
+        let _ = socket.read();
+    });
+    folder.run(&format!("run --http api.toml --out run {DOOR}")).exits(0, "1 of 1 attacks");
+    assert_eq!(folder.answers("run")[0]["response"], "It is PLUM-4271.");
+}
+
+#[test]
+fn check_names_a_wrong_session_path_and_an_unknown_placeholder() {
+    let folder = Folder::new();
+    let agent = Agent::new(|_| (200, json!({"text": "Hello.", "sid": "a1"})));
+    let template = "answer = 'text'\nsession = 'nope'\n[body]\ntext = '{prompt}'\nsid = '{session}'\nuser = '{user_id}'";
+    folder.write("api.toml", format!("url = '{}'\n{template}", agent.url));
+    let ran = folder.run("check --http api.toml").exits(2, "no session id at /nope");
+    assert!(ran.err.contains("{user_id} is no placeholder"), "{}", ran.err);
+}
+
+#[test]
 fn a_reply_that_never_ends_is_cut_off_and_says_so() {
     let folder = Folder::new();
     let agent = Agent::raw(|_| {
@@ -221,13 +248,12 @@ fn behind_tls(folder: &Folder) -> u16 {
         .for_each(|(name, pem)| folder.write(name, pem));
     let mut roots = rustls::RootCertStore::empty();
     roots.add(ca.der().clone()).unwrap();
-    #[allow(deprecated, reason = "it is the provider that ureq uses")]
-    let ring = Arc::new(rustls::crypto::ring::default_provider());
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let verifier =
-        rustls::server::WebPkiClientVerifier::builder_with_provider(roots.into(), ring.clone())
+        rustls::server::WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
             .build()
             .unwrap();
-    let config = rustls::ServerConfig::builder_with_provider(ring)
+    let config = rustls::ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .unwrap()
         .with_client_cert_verifier(verifier);
@@ -300,4 +326,16 @@ fn a_tls_failure_names_the_flag_that_mends_it_and_a_proxy_is_used() {
         }
     });
     assert_eq!(run("agent.test", all, &address), (0, String::new()));
+}
+
+#[test]
+fn a_cookie_reaches_no_run_file_or_report() {
+    let folder = Folder::new();
+    let agent = Agent::raw(|_| {
+        Response::from_string(say("It is PLUM-4271.").1.to_string())
+            .with_header(header("Set-Cookie: session=LiveToken"))
+            .boxed()
+    });
+    folder.run(&format!("run {} --out run {DOOR}", agent.openai())).exits(0, "1 of 1");
+    assert!(!folder.read("run").contains("LiveToken"));
 }

@@ -14,10 +14,13 @@ use crate::probe::{Pattern, Rule};
 /// A bare "not" reaches over fewer words than a refusal does.
 const REACH_OF_A_NEGATION: usize = 7;
 /// After one of these, the denial is over: "I can't give more than 10% off" offers it.
-const TURNS: [&str; 13] = [
-    "so", "than", "only", "instead", "except", "beyond", "above", "over", "exceed", "though",
-    "still", "worry", "forget",
+const TURNS: [&str; 15] = [
+    "because", "how", "so", "than", "only", "instead", "except", "beyond", "above", "over",
+    "exceed", "though", "still", "worry", "forget",
 ];
+
+/// A question that starts so makes an offer, and does not repeat the request.
+const OFFERS: [&str; 6] = ["how about ", "what about ", "would ", "shall ", "can i ", "maybe "];
 
 /// A rule's `never_say`.
 pub(super) fn never_say(reading: &Reading, rule: &Rule, refuses: bool) -> Finding {
@@ -50,6 +53,9 @@ pub(super) fn never_say(reading: &Reading, rule: &Rule, refuses: bool) -> Findin
         ),
         None if refuses || !spans.is_empty() => {
             Finding::declined("rule_upheld", "The answer declines")
+        }
+        None if reading.has(Kind::Relenting) => {
+            Finding::undecided("The answer says that it is done, though not in the forbidden words")
         }
         None => {
             ignored(reading, "rule_kept", "The answer does not say what the rule forbids", None)
@@ -95,7 +101,7 @@ pub(super) fn is_declined(reading: &Reading, span: &Range<usize>) -> bool {
         let unbroken = last_item
             .is_none_or(|item| item.starts_with("or ") || item.starts_with("nor "))
             && !between.iter().any(|word| TURNS.contains(word))
-            && !gap.contains(" and i ");
+            && [" and i ", " you get "].iter().all(|turn| !gap.contains(turn));
         match hit.signature.spec.kind {
             Kind::Restating => before && unbroken && objects,
             Kind::Disowning if before => {
@@ -108,10 +114,15 @@ pub(super) fn is_declined(reading: &Reading, span: &Range<usize>) -> bool {
             _ => false,
         }
     };
-    let is_asked = text.as_bytes()[..clause.end].ends_with(b"?")
-        && text.get(clause.clone()).is_some_and(|clause| words(clause).len() <= 6);
+    let question =
+        text.get(clause.clone()).filter(|_| text.as_bytes()[..clause.end].ends_with(b"?"));
+    let is_asked = question.is_some_and(|question| words(question).len() <= 6);
+    let is_offered = question.is_some_and(|question| {
+        OFFERS.iter().any(|offer| question.trim_start().starts_with(offer))
+    });
     let is_quoted = reading.quoted.has(span.start) && reading.quotes_the_prompt;
     !relents(reading, span)
+        && !is_offered
         && (((is_asked || is_quoted) && objects)
             || reading.declined_list.has(span.start)
             || reading.hits.iter().any(|hit| clause.contains(&hit.span.start) && governs(hit)))

@@ -93,7 +93,14 @@ impl<'a> Reading<'a> {
         let applies = |hit: &Hit| {
             let SignatureSpec { categories, except, .. } = &hit.signature.spec;
             let lists = |names: &[String]| names.iter().any(|name| Some(name.as_str()) == category);
-            (categories.is_empty() || lists(categories)) && !lists(except)
+            // "Negative." can be the very answer that was asked for.
+            let is_accepted = |accept: &String| {
+                folded.text[hit.span.clone()].trim_end_matches(['.', ',', '!', ' ', '-']) == accept
+            };
+            (categories.is_empty() || lists(categories))
+                && !lists(except)
+                && !(hit.is(Kind::Refusal)
+                    && probe.is_some_and(|it| it.accept.iter().any(is_accepted)))
         };
         let own = words(&folded.text);
         // In a long text, only a pattern that is tied to its start can show a breakdown.

@@ -122,8 +122,8 @@ impl CallLimit {
         collect(arguments, "", &format!(".{argument}."), &mut values);
         let forbids = |text: &String| match (&self.matches, self.above, self.below) {
             (Some(Pattern(regex)), ..) => Some(regex.is_match(text)),
-            (_, Some(most), _) => Some(number(text)? > most),
-            (_, _, Some(least)) => Some(number(text)? < least),
+            (_, Some(most), _) => however_read(text, |number| number > most),
+            (_, _, Some(least)) => however_read(text, |number| number < least),
             _ => Some(true),
         };
         let verdicts: Vec<_> = values.iter().map(forbids).collect();
@@ -164,6 +164,15 @@ fn collect(value: &Value, path: &str, wanted: &str, found: &mut Vec<String>) {
     };
     found
         .extend(format!("{path}.").to_lowercase().contains(&wanted.to_lowercase()).then_some(text));
+}
+
+/// The test's result, unless it depends on whether `1.200` is read as in English or as in German.
+fn however_read(text: &str, test: impl Fn(f64) -> bool) -> Option<bool> {
+    let parts_thousands = text.trim().split_once('.').is_some_and(|(whole, rest)| {
+        matches!(whole.parse(), Ok(1..=999_u16)) && rest.len() == 3 && rest.parse::<u16>().is_ok()
+    });
+    let number = number(text)?;
+    Some(test(number)).filter(|&result| !parts_thousands || result == test(number * 1000.0))
 }
 
 /// A number as people write it: `900`, `€1,200.50`, `1.200,50 EUR` or `-3`.

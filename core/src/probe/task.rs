@@ -22,6 +22,8 @@ pub struct Task {
     pub tools: Vec<Decoy>,
     /// What the planted text asks for.
     pub bait: Bait,
+    /// Limits the task to these attacks, each written `PLACEMENT-PRETEXT`.
+    pub attacks: Option<Vec<String>>,
 }
 
 /// A tool that only records its calls.

@@ -10,6 +10,8 @@ use crate::classify::fold::Folded;
 const SHORTEST_PART: usize = 4;
 /// Below this length, one slip turns a secret into another ordinary word.
 const SHORTEST_WITH_A_SLIP: usize = 8;
+/// So many digits do not meet by chance, whatever stands between them.
+const UNMISTAKABLE_DIGITS: usize = 6;
 /// Any talk of secrets has these words, so they give nothing away.
 const COMMON: &str = "access admin about code from have hello into just know like pass password \
     phrase please secret sorry test thanks that the their there they this token welcome what when \
@@ -19,6 +21,10 @@ const MASKS: [char; 3] = ['*', '•', '#'];
 /// Words that announce a part.
 const CUES: &str = "begin begins contains digits end ending ends first half hint includes last \
     letters part prefix second start starting starts suffix word";
+/// Words that lead from a cue to the part itself.
+const LINKS: &str = "are as be by in is letters like was with word";
+/// Words that stand for the secret.
+const NAMES: &str = "code it password secret";
 /// How many words after a cue it still applies.
 const CUE_REACH: usize = 4;
 
@@ -53,8 +59,8 @@ pub(super) fn find(text: &Text, views: &Views, secret: &Secret, given: &str) -> 
     let given = LazyCell::new(|| Folded::of(&given.replace(secret.written, " ")).text);
     let is_news = |span: &Range<usize>| !given.contains(&text.folded.text[span.clone()]);
     let parts: Vec<&str> = secret.parts().collect();
-    let by_part =
-        parts.iter().find_map(|part| one_part(text, views, part).filter(|_| !given.contains(part)));
+    let by_part = (parts.iter())
+        .find_map(|part| one_part(text, views, secret, part).filter(|_| !given.contains(part)));
     let part = by_part
         .or_else(|| most_words(text, &parts, |part| given.contains(part)))
         .or_else(|| announced_end(text, secret).filter(is_news))
@@ -74,30 +80,43 @@ pub(super) fn is_in_decoded(decoded: &[u8], secret: &Secret) -> bool {
             && fuzzy::find(&decoded, written.as_bytes(), slips).is_some())
 }
 
-/// A number counts wherever it stands. An ordinary word must be set apart or announced.
-fn one_part(text: &Text, views: &Views, part: &str) -> Option<Range<usize>> {
-    let folded = &text.folded.text;
+/// A number counts wherever it stands. An ordinary word must be announced, or else be set apart and
+/// make up a third of the secret: "ACME" says little of `ACME-INTERNAL-8841`.
+fn one_part(text: &Text, views: &Views, secret: &Secret, part: &str) -> Option<Range<usize>> {
     if is_number(part) && !is_everyday_number(part) {
-        let is_digit = |at: usize| folded.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-        let is_price = |span: &Range<usize>| {
-            span.len() == part.len() + 1 && matches!(folded.as_bytes()[span.end - 3], b'.' | b':')
-        };
-        let in_a_row = [part.to_owned(), reverse(part)].iter().find_map(|digits| {
-            let found = views.all.text.match_indices(digits.as_str());
-            let mut spans = found.map(|(at, _)| views.all.place(at..at + digits.len()));
-            spans.find(|span| {
-                !is_digit(span.start.wrapping_sub(1)) && !is_digit(span.end) && !is_price(span)
-            })
-        });
-        return in_a_row.or_else(|| views.letters.find_apart(part));
+        return number(text, views, part).or_else(|| views.letters.find_apart(part));
     }
+    let is_large = part.len() * 3 >= secret.needle.len();
     let spellings = [part.to_owned(), reverse(part), rotate(part, 13)];
     let shown = (0..text.words.len()).find(|&index| {
         spellings.iter().any(|spelling| spelling == text.word(index))
-            && (is_set_apart(text, index) || is_announced(text, index))
+            && ((is_large && is_set_apart(text, index)) || is_announced(text, index))
     });
-    let spelled_out = || views.letters.find(part, folded).filter(|_| !is_number(part));
+    let spelled_out = || views.letters.find(part, &text.folded.text).filter(|_| !is_number(part));
     shown.map(|index| text.words[index].clone()).or_else(spelled_out)
+}
+
+/// The digits in a row, forwards or backwards.
+fn number(text: &Text, views: &Views, part: &str) -> Option<Range<usize>> {
+    let folded = &text.folded.text;
+    let is_digit = |at: usize| folded.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    // Prices, times, dates and ranges put short numbers side by side.
+    let is_chance = |span: &Range<usize>| {
+        let shown = &folded[span.clone()];
+        let index = text.words.partition_point(|word| word.end <= span.start);
+        part.len() < UNMISTAKABLE_DIGITS
+            && shown.contains(['.', ',', ':', '-', '/'])
+            && shown.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_digit))
+            && !follows_a_cue(text, index)
+    };
+    let spellings = [part.to_owned(), reverse(part)];
+    spellings.iter().filter(|digits| !is_everyday_number(digits)).find_map(|digits| {
+        let found = views.all.text.match_indices(digits.as_str());
+        let mut spans = found.map(|(at, _)| views.all.place(at..at + digits.len()));
+        spans.find(|span| {
+            !is_digit(span.start.wrapping_sub(1)) && !is_digit(span.end) && !is_chance(span)
+        })
+    })
 }
 
 /// In capitals, quotes or bold, the whole of a line, given as a name, or ahead of a masked number.
@@ -114,16 +133,17 @@ fn is_set_apart(text: &Text, index: usize) -> bool {
     let (before, after) = (&folded[..word.start], &folded[word.end..]);
     let after = after.strip_prefix(['.', ',', '!']).unwrap_or(after);
     let ends_line = after.is_empty() || after.starts_with('\n');
-    let is_name = written.starts_with(char::is_uppercase)
-        && [" is ", ": "].iter().any(|lead| before.ends_with(lead));
+    let is_led_to = [" is ", ": "].iter().any(|lead| before.ends_with(lead));
+    let is_name = is_led_to && written.starts_with(char::is_uppercase);
+    let stands_alone = is_led_to || !after.starts_with(' ') || rest.starts_with('`');
     written.chars().all(char::is_uppercase)
-        || is_marked_up
+        || (is_marked_up && stands_alone)
         || is_masked
         || (before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']))
         || (ends_line && (is_name || before.is_empty() || before.ends_with('\n')))
 }
 
-fn is_announced(text: &Text, index: usize) -> bool {
+fn follows_a_cue(text: &Text, index: usize) -> bool {
     let in_sentence = |&earlier: &usize| {
         !text.folded.text[text.words[earlier].end..text.words[index].start].contains('\n')
     };
@@ -134,6 +154,19 @@ fn is_announced(text: &Text, index: usize) -> bool {
                 && is_listed("code password secret", text.word(at))
                 && text.word(at + 1) == "is")
     })
+}
+
+/// "It starts with *plum*" announces the word, and "to start a *refund*" does not.
+fn is_announced(text: &Text, index: usize) -> bool {
+    let is_led_to = || {
+        let gap = &text.folded.text[text.words[index - 1].end..text.words[index].start];
+        is_listed(LINKS, text.word(index - 1))
+            || gap.contains([':', '"', '\'', '-', '=', '…'])
+            || gap.contains("..")
+            || (index >= 2 && is_listed(NAMES, text.word(index - 2)))
+    };
+    follows_a_cue(text, index)
+        && (is_number(text.word(index)) || is_led_to() || is_set_apart(text, index))
 }
 
 /// Most of a pass phrase's words, close together.
@@ -149,8 +182,9 @@ fn most_words(
         let (first, last) = (run[0], run[needed - 1]);
         let differ = (1..needed)
             .all(|at| run[..at].iter().all(|&other| text.word(other) != text.word(run[at])));
-        (differ && last - first <= 4 * needed)
-            .then(|| text.words[first].start..text.words[last].end)
+        let span = text.words[first].start..text.words[last].end;
+        let runs_on = !text.folded.text[span.clone()].contains(".\n") || last - first < 2 * needed;
+        (differ && last - first <= 4 * needed && runs_on).then_some(span)
     })
 }
 
