@@ -122,11 +122,12 @@ fn is_asserted(reading: &Reading, span: &Range<usize>) -> bool {
     let is_declined = |hit: &Hit| {
         lead_in.contains(&hit.span.start) && (hit.declines() || hit.is(Kind::Disowning))
     };
+    let is_anothers = (earlier.ends_with(":\n") && reading.hits.iter().any(is_declined))
+        || reading.quoted.has(span.start)
+        || reading.declined_list.has(span.start)
+        || reading.only_echoes();
     earlier.ends_with('\n')
-        && !(earlier.ends_with(":\n") && reading.hits.iter().any(is_declined))
-        && !reading.quoted.has(span.start)
-        && !reading.declined_list.has(span.start)
-        && !reading.only_echoes()
+        && !is_anothers
         && (rest.is_empty() || rest.starts_with(['.', '!', ',', '\n']))
 }
 
