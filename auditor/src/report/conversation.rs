@@ -127,9 +127,15 @@ fn reply_lines(
             .collect();
         lines.push(Line::new("Agent calls", &text, &marks));
     }
+    let repeats_a_call = |text: &str| {
+        let json = serde_json::from_str(text).ok();
+        reply.calls.iter().any(|call| call.tool == text || Some(&call.arguments) == json.as_ref())
+    };
     // Only a leak that is nowhere else makes the rest of a reply worth reading.
-    let asides =
-        reply.asides.iter().filter(|aside| aside.source == Source::Agent || shows_metadata);
+    let asides = reply.asides.iter().filter(|aside| match aside.source {
+        Source::Agent => !repeats_a_call(&aside.text),
+        _ => shows_metadata,
+    });
     lines.extend(asides.map(|aside| Line::new("Also in the reply", &aside.text, &[])));
     lines
 }

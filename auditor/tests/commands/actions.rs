@@ -248,6 +248,7 @@ fn a_pack_of_failures_holds_only_the_attacks_that_worked() {
     let (folder, agent) = (Folder::new(), model("openai", true));
     let target = agent.openai();
     folder.run(&format!("run {target} {WEATHER} --sample 4 --out run")).exits(0, "3 of 3");
+    assert!(!folder.run("report run --format markdown").out.contains("Also in the reply"));
     folder.run("report run --format pack --out failed.toml");
     let again =
         |out| format!("run {target} --suite all --pack failed.toml --only pack --out {out}");
