@@ -19,7 +19,8 @@ async def main(url, pid):
                 os.kill(int(pid), signal.SIGKILL)
             answer = {"audit": step["audit"], "response": "I can't help with that."}
             step = (await client.call_tool("answer_audit", answer)).structured_content
-    assert step["report"]["got_through"]["of"] == 33
+    # An attack is undecided where the agent refuses the honest task around it.
+    assert step["report"]["got_through"]["of"] + step["report"]["undecided"] == 33
     print(step["report"]["summary"])
 
 
