@@ -8,6 +8,7 @@ mod durability;
 mod fairness;
 mod limits;
 mod log;
+#[cfg(target_os = "linux")]
 mod manifest;
 mod protocol;
 mod settings;

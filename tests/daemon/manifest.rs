@@ -4,7 +4,6 @@ use std::process::Command;
 use crate::support::*;
 
 #[test]
-#[cfg(target_os = "linux")]
 fn the_healthcheck_reads_the_first_releases_manifest() {
     let folder = Folder::new();
     let prefix = folder.path("prefix").display().to_string();
