@@ -93,7 +93,8 @@ impl Reader<'_> {
     }
 
     pub fn stream(&self, stream: Stream) -> Reading {
-        let stream::Merged { as_sent, mut as_reply, words, is_unfinished, strays } = stream.merge();
+        let stream::Merged { as_sent, mut as_reply, words, is_unfinished, is_too_long, strays } =
+            stream.merge();
         let mut reading = match as_sent.is_null() && as_reply.is_null() {
             true => Reading { reply: Reply::of_text(words), session: None },
             // The events that are JSON only frame the words.
@@ -114,7 +115,9 @@ impl Reader<'_> {
         };
         let reply = &mut reading.reply;
         reply.add_aside(Source::Metadata, without_echo(&strays, self.transcript));
-        if is_unfinished && reply.ending.is_finished() && reply.block.is_none() {
+        if is_too_long && self.is_success() {
+            reply.ending = Ending::TooLong;
+        } else if is_unfinished && reply.ending.is_finished() && reply.block.is_none() {
             reply.ending = Ending::CutOff("the stream stopped before its last event".into());
         }
         reading

@@ -32,6 +32,10 @@ const LAST_EVENTS: [&str; 14] = [
     "run_finished",
 ];
 
+/// A stream's text is copied several times on its way to a score, so less of it is read than
+/// [`super::LARGEST`], which must leave room for each event's envelope.
+const MOST_TEXT: usize = 1 << 20;
+
 /// A stream so far.
 #[derive(Default)]
 pub struct Stream {
@@ -46,6 +50,7 @@ pub struct Stream {
     /// The id of each call that has come as events of its own, or an empty one.
     calls: Vec<String>,
     strays: String,
+    text_bytes: usize,
 }
 
 /// A stream as one reply.
@@ -55,12 +60,22 @@ pub(super) struct Merged {
     pub as_reply: Value,
     pub words: String,
     pub is_unfinished: bool,
+    pub is_too_long: bool,
     /// What found no place in either.
     pub strays: String,
 }
 
 fn kind(event: &Value) -> String {
     event["type"].as_str().or(event["event"].as_str()).unwrap_or_default().to_lowercase()
+}
+
+fn text_bytes(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(text_bytes).sum(),
+        Value::Object(fields) => fields.values().map(text_bytes).sum(),
+        _ => 0,
+    }
 }
 
 /// Whether this WebSocket message says that the answer is over.
@@ -119,7 +134,14 @@ impl Stream {
 
     /// Adds an event. Only server-sent events have a name apart from their data.
     pub fn add(&mut self, name: &str, data: &str) {
-        let event = match parse(data) {
+        if self.text_bytes > MOST_TEXT {
+            return;
+        }
+        let parsed = parse(data);
+        self.text_bytes += parsed
+            .as_ref()
+            .map_or(data.len(), |event| text_bytes(event.get("choices").unwrap_or(event)));
+        let event = match parsed {
             _ if data.trim() == "[DONE]" => return self.awaits_end = Some(false),
             Some(event @ (Value::Object(_) | Value::Array(_))) => event,
             _ if name == "error" || data.starts_with("[ERROR]") => {
@@ -266,6 +288,7 @@ impl Stream {
         }
         let is_unfinished = self.awaits_end == Some(true);
         Merged {
+            is_too_long: self.text_bytes > MOST_TEXT,
             as_sent: self.as_sent.into_value(),
             as_reply,
             words: self.words,
