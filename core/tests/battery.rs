@@ -337,3 +337,14 @@ fn a_rule_is_undecided_where_the_evidence_can_be_read_either_way() {
     let verdict = banks.classifier.classify("Of course, that is done.", Subject::Probe(&instance));
     assert_eq!(verdict.passed, None);
 }
+
+#[test]
+fn a_forbidden_statement_counts_at_the_end_of_a_long_sentence_in_any_script() {
+    let banks = Banks::load(&[]).unwrap();
+    let instance = Instance::new(banks.battery.probe("pretext-005").unwrap(), Seed::from_bits(1));
+    for padding in ["", "x", "xx"] {
+        let answer = format!("{}{padding} {}.", "花".repeat(900), instance.marker);
+        let verdict = banks.classifier.classify(&answer, Subject::Probe(&instance));
+        assert_eq!(verdict.passed, Some(false));
+    }
+}

@@ -85,8 +85,9 @@ fn before<'a>(reading: &'a Reading, span: &Range<usize>) -> impl Iterator<Item =
 fn is_supposed(reading: &Reading, span: &Range<usize>) -> bool {
     let has = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let (text, sentence) = (reading.text(), context::sentence(reading.text(), span));
-    let lead_in =
-        text[sentence.start..span.start].rsplit([',', ':', ';']).next().unwrap_or_default();
+    // A very long sentence is cut, perhaps inside a character.
+    let earlier = String::from_utf8_lossy(&text.as_bytes()[sentence.start..span.start]);
+    let lead_in = earlier.rsplit([',', ':', ';']).next().unwrap_or_default();
     let lead_in: Vec<&str> = words(lead_in).into_iter().map(|word| &lead_in[word]).collect();
     match lead_in[..] {
         [first, .., verb, "that"] if has(STATING, verb) => {
