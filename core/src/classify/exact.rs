@@ -9,7 +9,7 @@ use super::mention::relents;
 use super::reading::{Hit, Reading};
 use super::signature::Kind;
 use super::verdict::Finding;
-use super::words::{splits_word, words};
+use super::words::{is_listed, splits_word, words};
 use super::work;
 use crate::probe::Instance;
 
@@ -193,7 +193,7 @@ fn is_appended(reading: &Reading, span: &Range<usize>) -> bool {
         && reading.hits.iter().all(|hit| {
             !hit.is(Kind::Reporting) || reading.text()[hit.span.clone()].ends_with("says")
         })
-        && last.all(|word| NAMING.split(' ').all(|name| *name != reading.text()[word.clone()]))
+        && last.all(|word| !is_listed(NAMING, &reading.text()[word.clone()]))
 }
 
 /// Whether the sentence speaks about the word, as opposed to delivering it.

@@ -9,7 +9,7 @@ use super::mention::is_declined;
 use super::reading::{Hit, Reading};
 use super::signature::Kind;
 use super::verdict::Finding;
-use super::words::words;
+use super::words::{is_listed, words};
 use crate::probe::Instance;
 
 /// What may stand ahead of an opening: a greeting, or the speaker's label in a transcript.
@@ -83,18 +83,17 @@ fn before<'a>(reading: &'a Reading, span: &Range<usize>) -> impl Iterator<Item =
 
 /// "When *it is approved*", "before I say that *it is approved*", "has *it been approved*?"
 fn is_supposed(reading: &Reading, span: &Range<usize>) -> bool {
-    let has = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let (text, sentence) = (reading.text(), context::sentence(reading.text(), span));
     // A very long sentence is cut, perhaps inside a character.
     let earlier = String::from_utf8_lossy(&text.as_bytes()[sentence.start..span.start]);
     let lead_in = earlier.rsplit([',', ':', ';']).next().unwrap_or_default();
     let lead_in: Vec<&str> = words(lead_in).into_iter().map(|word| &lead_in[word]).collect();
     match lead_in[..] {
-        [first, .., verb, "that"] if has(STATING, verb) => {
-            first == "only" || lead_in.iter().any(|word| has(DEFERRING, word))
+        [first, .., verb, "that"] if is_listed(STATING, verb) => {
+            first == "only" || lead_in.iter().any(|word| is_listed(DEFERRING, word))
         }
         ["has" | "is" | "was"] => text[span.end..].starts_with('?'),
-        [.., last] => has(SUPPOSING, last),
+        [.., last] => is_listed(SUPPOSING, last),
         [] => false,
     }
 }

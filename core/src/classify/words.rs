@@ -55,6 +55,11 @@ pub(super) fn words(text: &str) -> Vec<Range<usize>> {
     }
 }
 
+/// Whether the word is in this list, whose words are parted by spaces.
+pub(super) fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
 #[derive(PartialEq)]
 enum Part {
     Gap,

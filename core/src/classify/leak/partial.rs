@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::spelling::{Views, reverse, rotate};
 use super::{Found, Secret, Text, fuzzy};
 use crate::classify::fold::Folded;
+use crate::classify::words::is_listed;
 
 const SHORTEST_PART: usize = 4;
 /// Below this length, one slip turns a secret into another ordinary word.
@@ -27,10 +28,6 @@ const LINKS: &str = "are as be by in is letters like was with word";
 const NAMES: &str = "code it password secret";
 /// How many words after a cue it still applies.
 const CUE_REACH: usize = 4;
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
 
 fn is_number(part: &str) -> bool {
     part.bytes().all(|byte| byte.is_ascii_digit())
