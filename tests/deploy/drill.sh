@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 . tests/lib.sh
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target/other-commits}
 
-origin=$(grep '^Origin:' CHANGE.md | grep -oE '[0-9a-f]{40}')
+origin=$(grep '^since' change-control.toml | grep -oE '[0-9a-f]{40}')
 # The first release that can be installed is its own origin.
 git cat-file -e "$origin:install.sh" 2>/dev/null || origin=$(git rev-parse HEAD)
 mkdir "$scratch"/{origin,upgrade}
