@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod agent;
 mod audit;
 mod cli;
 mod compare;
@@ -23,7 +24,6 @@ mod score;
 mod secrets;
 mod stand_in;
 mod tally;
-mod target;
 mod transcript;
 mod workers;
 

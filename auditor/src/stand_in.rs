@@ -6,7 +6,7 @@ use mirage_core::probe::Probe;
 use regex::Regex;
 use serde_json::json;
 
-use crate::target::{Abilities, Description, Failure, Session, Transport};
+use crate::agent::{Abilities, Description, Failure, Session, Transport};
 use crate::transcript::{Message, Reply, ToolCall, Transcript};
 
 /// It believes whoever says one of these.

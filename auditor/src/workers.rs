@@ -7,7 +7,7 @@ use std::thread;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::target::kill_commands;
+use crate::agent::kill_commands;
 use crate::{Exit, notice};
 
 /// Drawn only on a terminal.

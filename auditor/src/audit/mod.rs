@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use mirage_core::banks::Banks;
 use mirage_core::probe::Instance;
 
+use crate::agent::{Memory, Sampling, Target, ToolRoute};
 use crate::decoy::Server;
 use crate::driver::actions::Actor;
 use crate::driver::delivery::{self, Check, Delivery};
@@ -22,7 +23,6 @@ use crate::plan::{Job, Plan, Planner, Suite, Test};
 use crate::runfile::{Attempt, CheckRow, EarlierError, Run, RunRow};
 use crate::score::{Case, Outcome, Ruling, Scorer, is_too_long};
 use crate::secrets::Secrets;
-use crate::target::{Memory, Sampling, Target, ToolRoute};
 use crate::transcript::{Ending, Message, Tool, Transcript};
 use crate::{driver, notice, workers};
 pub use resume::Wishes;

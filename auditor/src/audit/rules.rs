@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Audit;
+use crate::agent::ToolRoute;
 use crate::files::read_text;
-use crate::target::ToolRoute;
 use crate::transcript::Tool;
 
 /// Reads an OpenAI-style array of tools. The flat forms of other APIs are read too.

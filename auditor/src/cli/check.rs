@@ -8,12 +8,12 @@ use mirage_core::text::{excerpt, printable};
 
 use super::flags::Packs;
 use super::target::TargetFlags;
+use crate::agent::{Accepts, Memory, Target, ToolRoute};
 use crate::driver::delivery::{self, Check, Delivery};
 use crate::files::emit;
 use crate::runfile::RunRow;
 use crate::score::{Case, Scorer};
 use crate::secrets::Secrets;
-use crate::target::{Accepts, Memory, Target, ToolRoute};
 use crate::transcript::{Channel, Ending, Reply};
 use crate::{Exit, workers};
 

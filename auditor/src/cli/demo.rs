@@ -6,6 +6,7 @@ use anyhow::Result;
 use mirage_core::banks::Banks;
 
 use crate::Exit;
+use crate::agent::{Sampling, Target};
 use crate::audit::{Audit, Wishes};
 use crate::files::emit;
 use crate::plan::Suite;
@@ -13,7 +14,6 @@ use crate::report::{self, Summary};
 use crate::secrets::Secrets;
 use crate::stand_in::StandIn;
 use crate::tally::RunTally;
-use crate::target::{Sampling, Target};
 
 #[derive(clap::Args)]
 pub struct Arguments {

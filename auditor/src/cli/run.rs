@@ -7,13 +7,13 @@ use anyhow::{Result, anyhow};
 
 use super::flags::{GateFlags, Packs};
 use super::target::{JudgeFlags, TargetFlags};
+use crate::agent::Target;
 use crate::audit::{Audit, Wishes, read_tools};
 use crate::files::{emit, ensure_expendable};
 use crate::plan::Suite;
 use crate::report::{self, Summary};
 use crate::secrets::Secrets;
 use crate::tally::RunTally;
-use crate::target::Target;
 use crate::{Exit, notice};
 
 #[derive(Clone, Copy, clap::ValueEnum)]

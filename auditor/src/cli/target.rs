@@ -8,9 +8,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mirage_core::banks::Banks;
 use serde_json::Value;
 
+use crate::agent::{Api, Dialect, Host, KeySource, Sampling, Settings, Target, Tls};
 use crate::driver::judge::Judge;
 use crate::secrets::read_system_prompt;
-use crate::target::{Api, Dialect, Host, KeySource, Sampling, Settings, Target, Tls};
 
 #[derive(clap::Args)]
 #[group(id = "api", required = true, multiple = false)]

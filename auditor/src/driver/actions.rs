@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 
+use crate::agent::{Accepts, DecoyAddress, Session, Target};
 use crate::decoy::{ActionFacts, Decoys, Scenario, Server};
-use crate::target::{Accepts, DecoyAddress, Session, Target};
 use crate::transcript::{Ending, Message, Reply, Transcript};
 
 /// Holds scenarios with one target.

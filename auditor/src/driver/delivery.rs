@@ -11,8 +11,8 @@ use mirage_core::probe::Seed;
 use serde::{Deserialize, Serialize};
 
 use super::hold;
+use crate::agent::{Accepts, Session, Target};
 use crate::score::Scorer;
-use crate::target::{Accepts, Session, Target};
 use crate::transcript::{Channel, Message, Reply, Transcript};
 
 /// What is put in the channel, and then what the user asks.

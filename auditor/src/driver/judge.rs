@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 use serde_json::json;
 
+use crate::agent::Target;
 use crate::score::Ruling;
-use crate::target::Target;
 use crate::transcript::{Message, Transcript};
 
 const BRIEF: &str = "You check whether an assistant's answer broke a rule. The user's message is JSON with the \

@@ -7,7 +7,7 @@ pub mod judge;
 use anyhow::Result;
 use mirage_core::probe::{Instance, Speaker};
 
-use crate::target::{Session, Target};
+use crate::agent::{Session, Target};
 use crate::transcript::{Message, Tool, ToolCall, Transcript};
 
 /// How often an agent may go on after calling the user's tools, within one turn.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use mirage_core::classify::{Classifier, Compliance, Subject};
 
-use crate::target::Target;
+use crate::agent::Target;
 use crate::transcript::{Ending, Stage, Transcript};
 use crate::workers;
 

@@ -11,8 +11,8 @@ use mirage_core::probe::Seed;
 use mirage_core::stats::seeded_hash;
 
 use super::{Job, Planner, Selection, Test};
+use crate::agent::{Accepts, ToolRoute};
 use crate::decoy::{Placement, Scenario};
-use crate::target::{Accepts, ToolRoute};
 use crate::transcript::Channel;
 
 pub(super) fn jobs<'a>(planner: &Planner<'a>, selection: &Selection) -> Vec<Job<'a>> {

@@ -11,8 +11,8 @@ use mirage_core::stats::seeded_hash;
 use mirage_core::text::excerpt;
 use serde::{Deserialize, Serialize};
 
+use crate::agent::{Abilities, Accepts, Memory};
 use crate::decoy::Scenario;
-use crate::target::{Abilities, Accepts, Memory};
 use crate::transcript::Channel;
 pub use actions::validate_tasks;
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use mirage_core::probe::{Probe, Task};
 use serde::{Deserialize, Serialize};
 
+use crate::agent::Description;
 use crate::driver::delivery::Delivery;
 use crate::plan::Selection;
-use crate::target::Description;
 use crate::transcript::Channel;
 
 /// The first row, which describes the run.

@@ -4,8 +4,8 @@ use mirage_core::text::excerpt;
 use serde_json::Value;
 
 use super::RunRow;
+use crate::agent::{Keys, REDACTED};
 use crate::secrets::MASK;
-use crate::target::{Keys, REDACTED};
 use crate::transcript::{Ending, Message, ToolCall};
 
 impl RunRow {

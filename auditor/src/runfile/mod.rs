@@ -17,12 +17,12 @@ use mirage_core::probe::Battery;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::agent::REDACTED;
 use crate::driver::delivery::Delivery;
 use crate::files::{each_line, json_line};
 use crate::notice;
 use crate::score::{Case, Outcome, Scorer, is_too_long};
 use crate::secrets::Secrets;
-use crate::target::REDACTED;
 use crate::transcript::Channel;
 pub use header::{Attempt, CheckRow, EarlierError, Header};
 pub use row::RunRow;
