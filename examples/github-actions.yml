@@ -7,7 +7,9 @@ jobs:
   audit:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
       - run: cargo install --locked --git "$MIRAGE_REPOSITORY" mirage-audit
         env:
           MIRAGE_REPOSITORY: ${{ vars.MIRAGE_REPOSITORY }}
@@ -21,7 +23,7 @@ jobs:
           mirage-audit report run.jsonl --format html --out report.html
       # The run file holds any secret that leaked, and the reports mask it.
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: guardrails
           path: |
