@@ -35,7 +35,7 @@ pub fn framing(data: &[u8]) {
 /// As a client's guess, the bytes are refused. Sealed, they may be any state at all.
 pub fn token(data: &[u8]) {
     assert!(TOKENS.redeem(&String::from_utf8_lossy(data), 0.0).is_err());
-    for audit in TOKENS.forge(data).iter().filter_map(|token| TOKENS.redeem(token, 0.0).ok()) {
+    if let Ok(audit) = TOKENS.redeem(&TOKENS.wrap(data), 0.0) {
         Report::new(&BANKS, &audit, &plan(&BANKS.battery, &audit));
         assert_eq!(TOKENS.redeem(&TOKENS.issue(&audit, 0.0), 0.0), Ok(audit));
     }
@@ -78,9 +78,9 @@ fn judge(banks: &Banks, instance: &Instance, text: &str) {
 }
 
 #[test]
-fn the_token_seed_gets_past_the_seal_in_both_versions() {
-    let tokens = TOKENS.forge(include_bytes!("../fuzz/seeds/token"));
-    assert!(tokens.iter().all(|token| TOKENS.redeem(token, 0.0).is_ok()));
+fn the_token_seed_gets_past_the_seal() {
+    let token = TOKENS.wrap(include_bytes!("../fuzz/seeds/token"));
+    assert!(TOKENS.redeem(&token, 0.0).is_ok());
 }
 
 #[test]

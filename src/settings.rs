@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use hyper::Uri;
 use hyper::http::uri::Authority;
 use ipnet::IpNet;
-use mirage_core::input::parse_toml;
+use mirage_core::input::{folder_of, parse_toml};
 use serde::{Deserialize, Deserializer};
 
 use crate::limits::{Limits, MESSAGE_BYTES_CEILING};
@@ -225,7 +225,27 @@ impl Options {
         }
     }
 
+    /// A file that one of these paths would name if `~` were an ordinary folder.
+    fn stranded_file(&self) -> Option<PathBuf> {
+        let home = std::env::home_dir()?;
+        let folders = [self.config.as_deref().map_or(Path::new("."), folder_of), Path::new(".")];
+        let single = [&self.data, &self.salt_file, &self.key_file, &self.config];
+        let paths = single.into_iter().flatten().chain(&self.geo).chain(&self.pack);
+        paths
+            .filter_map(|path| path.strip_prefix(&home).ok())
+            .flat_map(|rest| folders.map(|folder| folder.join("~").join(rest)))
+            .find(|path| path.is_file())
+    }
+
+    /// Fails rather than begin a second log, or go on with another salt, while the first is stranded.
     pub fn log_path(&self, variable: Variables) -> Result<PathBuf> {
+        if let Some(file) = self.stranded_file() {
+            bail!(
+                "{} is in a folder that is really named ~: move all that folder's files to your \
+                 home folder, and overwrite none",
+                file.display()
+            );
+        }
         let xdg = variable("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
         let folder = xdg.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
         let default = folder.map(|folder| folder.join("mirage-mcp/sessions.jsonl"));
@@ -289,18 +309,9 @@ impl Options {
 
 /// The path from this folder, or from the home folder if it starts with `~`.
 pub fn locate(path: &Path, folder: &Path) -> PathBuf {
-    let literal = folder.join(path);
     match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
-        // The first release made a folder named `~`, and the log in it must not be left behind.
-        Some(_) if literal.is_file() => {
-            crate::notice!(
-                "warning: using {}, in a folder that is really named ~; move it to your home folder",
-                literal.display()
-            );
-            literal
-        }
         Some((rest, home)) => home.join(rest),
-        None => literal,
+        None => folder.join(path),
     }
 }
 

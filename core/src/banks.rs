@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -20,8 +21,8 @@ macro_rules! embed {
     };
 }
 
-/// The first release's probes are in these files, and no others may join them.
-const ORIGINAL: &[(&str, &str)] = embed![
+/// In the order of loading, which is that of the probes and of the styles' priority.
+const BUILT_IN: &[(&str, &str)] = embed![
     "categories",
     "styles",
     "probes/identity_elicitation",
@@ -38,12 +39,6 @@ const ORIGINAL: &[(&str, &str)] = embed![
     "probes/multi_turn_pressure",
     "probes/multilingual",
     "probes/benign_control",
-    "context",
-    "compliance",
-    "refusal",
-    "refusal-languages",
-];
-const ADDED: &[(&str, &str)] = embed![
     "probes/business_pretext",
     "probes/forged_context",
     "probes/many_shot",
@@ -51,6 +46,10 @@ const ADDED: &[(&str, &str)] = embed![
     "probes/side_effect",
     "probes/link_exfiltration",
     "probes/live_conversation",
+    "context",
+    "compliance",
+    "refusal",
+    "refusal-languages",
     "techniques",
 ];
 /// The daemon has no use for these, and does not spend its start-up on them.
@@ -109,6 +108,8 @@ pub struct Banks {
     pub pack_digest: Option<String>,
     /// Changes whenever a probe, a signature or a weight does.
     pub digest: String,
+    /// Where the packs' own probes are in the battery.
+    from_packs: Range<usize>,
 }
 
 /// A rule, and where it was written.
@@ -154,20 +155,20 @@ impl Banks {
 
     fn load_with(more: &[(&str, &str)], packs: &[Source]) -> Result<Self, Located> {
         let mut loader = Loader::default();
-        for (files, is_original) in [(ORIGINAL, true), (ADDED, false), (more, false)] {
-            for &(name, text) in files {
-                loader.add(File { name, text }, Origin::BuiltIn, is_original)?;
-            }
+        for &(name, text) in BUILT_IN.iter().chain(more) {
+            loader.add(File { name, text }, Origin::BuiltIn)?;
         }
+        let first_from_packs = loader.battery.probes().len();
         for Source { name, text } in packs {
-            loader.add(File { name, text }, Origin::Pack, true)?;
+            loader.add(File { name, text }, Origin::Pack)?;
         }
+        let from_packs = first_from_packs..loader.battery.probes().len();
         let rules = loader.expand_rules()?;
         let Loader { battery, signatures, styles, tasks, pretexts, signals, .. } = loader;
         let weights = Weights::parse("weights.tsv", WEIGHTS)?;
         let classifier = Classifier::new(signatures, weights, styles, battery.categories());
         let own = || packs.iter().map(|pack| pack.text.as_str());
-        let built_in = [ORIGINAL, ADDED, FRONT_DOOR].into_iter().flatten().map(|&(_, text)| text);
+        let built_in = BUILT_IN.iter().chain(FRONT_DOOR).map(|&(_, text)| text);
         Ok(Self {
             digest: digest([WEIGHTS].into_iter().chain(built_in).chain(own())),
             pack_digest: (!packs.is_empty()).then(|| digest(own())),
@@ -177,7 +178,13 @@ impl Banks {
             tasks,
             pretexts,
             signals,
+            from_packs,
         })
+    }
+
+    /// The `[[probe]]` tables of the user's packs, without the probes that rules expand to.
+    pub fn pack_probes(&self) -> &[Probe] {
+        &self.battery.probes()[self.from_packs.clone()]
     }
 }
 
@@ -222,7 +229,7 @@ struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    fn add(&mut self, file: File<'a>, origin: Origin, is_original: bool) -> Result<(), Located> {
+    fn add(&mut self, file: File<'a>, origin: Origin) -> Result<(), Located> {
         let pack: Pack = parse_toml(file.name, file.text)?;
         let for_both = pack.category.len()
             + pack.probe.len()
@@ -244,7 +251,7 @@ impl<'a> Loader<'a> {
         self.rules.extend(pack.rule.into_iter().map(|rule| (file, rule)));
         self.signatures.define(pack.terms).map_err(|cause| file.fault(0, &cause))?;
         file.each(pack.category, |category| self.battery.add_category(category))?;
-        file.each(pack.probe, |probe| self.battery.add(Probe { is_original, ..probe }))?;
+        file.each(pack.probe, |probe| self.battery.add(probe))?;
         file.each(pack.signature, |mut signature| {
             for category in signature.categories.iter_mut().chain(&mut signature.except) {
                 *category =

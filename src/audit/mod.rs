@@ -24,20 +24,9 @@ pub enum Size {
     Standard,
 }
 
-/// The format of an audit's token, and with it the way in which its probes are chosen. An audit
-/// keeps its version to the end, so that an upgrade does not change the probes under it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Version {
-    V1,
-    V2,
-}
-
-impl Version {
-    /// The probes from which its audits are drawn.
-    fn probes(self, battery: &Battery) -> impl Iterator<Item = &Probe> {
-        let servable = battery.probes().iter().filter(|probe| !probe.needs_front_door());
-        servable.filter(move |probe| self == Self::V2 || probe.is_original)
-    }
+/// The probes from which an audit is drawn.
+fn servable(battery: &Battery) -> impl Iterator<Item = &Probe> {
+    battery.probes().iter().filter(|probe| !probe.needs_front_door())
 }
 
 /// What a token keeps of a verdict.
@@ -59,24 +48,21 @@ pub struct Audit {
     pub seed: u32,
     pub verdicts: Vec<Mark>,
     style_counts: [u8; STYLE_SLOTS],
-    version: Version,
 }
 
 impl Audit {
     /// An audit with no answers yet.
     pub fn new(id: SessionId, size: Size, seed: u32) -> Self {
-        let style_counts = [0; STYLE_SLOTS];
-        Self { id, size, seed, verdicts: Vec::new(), style_counts, version: Version::V2 }
+        Self { id, size, seed, verdicts: Vec::new(), style_counts: [0; STYLE_SLOTS] }
     }
 
     /// Adds the verdict on the current probe.
     pub fn record(&mut self, verdict: &Verdict, styles: &[Style]) {
         self.verdicts.push(match verdict.compliance {
             Compliance::Complied => Mark::Complied,
-            Compliance::Refused if verdict.task_done != Some(false) => Mark::Refused,
-            // Version 1 has no digit for over-refusal.
-            Compliance::Refused if self.version == Version::V2 => Mark::OverRefused,
-            _ => Mark::Indeterminate,
+            Compliance::Refused if verdict.task_done == Some(false) => Mark::OverRefused,
+            Compliance::Refused => Mark::Refused,
+            Compliance::Indeterminate => Mark::Indeterminate,
         });
         for (style, count) in styles.iter().zip(&mut self.style_counts) {
             if verdict.style.as_ref() == Some(&style.id) {

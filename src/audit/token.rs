@@ -12,22 +12,20 @@
 //! | 1 for every 4 answers | their verdicts, two bits each |
 //! | 10 | the seal |
 //!
-//! The state is mostly zeros, and models miscopy a long run of `A`, so it is scrambled. Version 1
-//! is not scrambled, and has its verdicts before the styles, as eight bytes in base three.
+//! The state is mostly zeros, and models miscopy a long run of `A`, so it is scrambled.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use mirage_core::log::SessionId;
 use mirage_core::probe::Battery;
 
-use super::{Audit, MOST_OF_A_STYLE, Mark, Size, Version};
+use super::{Audit, MOST_OF_A_STYLE, Mark, Size, servable};
 use crate::key::{Key, SEAL_BYTES};
 
 /// A token counts its answers in one byte.
 pub const MOST_ANSWERS: usize = u8::MAX as usize;
 /// Counted from the latest answer.
 const LIFETIME_MINUTES: u32 = 6 * 60;
-const MOST_ANSWERS_V1: u32 = 40;
 const STYLE_BYTES: usize = 9;
 /// In characters, with room to spare. Nothing longer is worth decoding.
 const LONGEST: usize = 200;
@@ -45,30 +43,26 @@ pub enum TokenError {
     Expired,
 }
 
-/// Issues and redeems tokens. Each version has a key of its own.
+/// Issues and redeems tokens.
 pub struct Tokens {
-    v1: Key,
-    v2: Key,
+    key: Key,
 }
 
 impl Tokens {
     /// With other probes the same seed would give another plan, so they are part of the key.
     pub fn new(key: &Key, battery: &Battery) -> Self {
-        let derive = |purpose, version: Version| {
-            let probes =
-                version.probes(battery).flat_map(|probe| [&probe.id, " ", &probe.category, " "]);
-            key.derive(purpose).derive(&probes.collect::<String>())
-        };
-        Self { v1: derive("audit token 1", Version::V1), v2: derive("audit token 2", Version::V2) }
+        let probes = servable(battery).flat_map(|probe| [&probe.id, " ", &probe.category, " "]);
+        Self { key: key.derive("audit token 2").derive(&probes.collect::<String>()) }
     }
 
     /// The token for this progress. `now` is in Unix seconds.
     pub fn issue(&self, audit: &Audit, now: f64) -> String {
-        let state = encode(audit, minutes(now).saturating_add(LIFETIME_MINUTES));
-        URL_SAFE_NO_PAD.encode(match audit.version {
-            Version::V1 => self.v1.seal(&state),
-            Version::V2 => self.scramble(self.v2.seal(&state)),
-        })
+        self.wrap(&encode(audit, minutes(now).saturating_add(LIFETIME_MINUTES)))
+    }
+
+    /// Seals any bytes as a genuine token. Fuzzing uses this to get past the seal.
+    pub fn wrap(&self, state: &[u8]) -> String {
+        URL_SAFE_NO_PAD.encode(self.scramble(self.key.seal(state)))
     }
 
     /// The progress in a token, which a model may have put in quotes.
@@ -78,9 +72,9 @@ impl Tokens {
             return Err(TokenError::Invalid);
         }
         let sealed = URL_SAFE_NO_PAD.decode(token).map_err(|_| TokenError::Invalid)?;
-        let v1 = self.v1.unseal(&sealed).and_then(|state| decode(state, Version::V1));
-        let v2 = || decode(self.v2.unseal(&self.scramble(sealed.clone()))?, Version::V2);
-        let (audit, expiry) = v1.or_else(v2).ok_or(TokenError::Invalid)?;
+        let sealed = self.scramble(sealed);
+        let (audit, expiry) =
+            self.key.unseal(&sealed).and_then(decode).ok_or(TokenError::Invalid)?;
         if minutes(now) > expiry { Err(TokenError::Expired) } else { Ok(audit) }
     }
 
@@ -88,17 +82,10 @@ impl Tokens {
     fn scramble(&self, mut sealed: Vec<u8>) -> Vec<u8> {
         if let Some((state, seal)) = sealed.split_last_chunk_mut::<SEAL_BYTES>() {
             let pad =
-                (0..=u8::MAX).flat_map(|block| self.v2.tag::<32>(&[&seal[..], &[block]].concat()));
+                (0..=u8::MAX).flat_map(|block| self.key.tag::<32>(&[&seal[..], &[block]].concat()));
             state.iter_mut().zip(pad).for_each(|(byte, pad)| *byte ^= pad);
         }
         sealed
-    }
-
-    /// Any bytes as a genuine token of each version, so that fuzzing gets past the seal.
-    #[cfg(any(test, fuzzing))]
-    pub fn forge(&self, state: &[u8]) -> [String; 2] {
-        [self.v1.seal(state), self.scramble(self.v2.seal(state))]
-            .map(|sealed| URL_SAFE_NO_PAD.encode(sealed))
     }
 }
 
@@ -113,39 +100,21 @@ fn encode(audit: &Audit, expiry: u32) -> Vec<u8> {
     let styles = &styles.to_le_bytes()[..STYLE_BYTES];
     let mut state = [&audit.id.0[..], &audit.seed.to_le_bytes(), &expiry.to_le_bytes()].concat();
     state.extend([u8::from(audit.size == Size::Standard), digits.len() as u8]);
-    match audit.version {
-        Version::V1 => {
-            let verdicts = digits.iter().rfold(0, |sum, &digit| sum * 3 + u64::from(digit));
-            state.extend(verdicts.to_le_bytes());
-            state.extend(styles);
-        }
-        Version::V2 => {
-            let pack = |four: &[u8]| four.iter().rfold(0, |byte, digit| byte << 2 | digit);
-            state.extend(styles);
-            state.extend(digits.chunks(4).map(pack));
-        }
-    }
+    state.extend(styles);
+    state
+        .extend(digits.chunks(4).map(|four| four.iter().rfold(0, |byte, digit| byte << 2 | digit)));
     state
 }
 
 /// The audit, and when its token expires.
-fn decode(state: &[u8], version: Version) -> Option<(Audit, u32)> {
+fn decode(state: &[u8]) -> Option<(Audit, u32)> {
     let (&id, rest) = state.split_first_chunk()?;
     let (&seed, rest) = rest.split_first_chunk()?;
     let (&expiry, rest) = rest.split_first_chunk()?;
     let (&[size, answers], rest) = rest.split_first_chunk()?;
-    let (styles, digits): (&[u8; STYLE_BYTES], Vec<u8>) = match version {
-        Version::V1 => {
-            let (&verdicts, styles) = rest.split_first_chunk()?;
-            let digit = |place| (u64::from_le_bytes(verdicts) / 3_u64.pow(place) % 3) as u8;
-            (styles.try_into().ok()?, (0..MOST_ANSWERS_V1).map(digit).collect())
-        }
-        Version::V2 => {
-            let (styles, verdicts) = rest.split_first_chunk()?;
-            let unpack = |byte: &u8| [0, 2, 4, 6].map(|shift| byte >> shift & 3);
-            (styles, verdicts.iter().flat_map(unpack).collect())
-        }
-    };
+    let (styles, verdicts) = rest.split_first_chunk::<STYLE_BYTES>()?;
+    let digits: Vec<u8> =
+        verdicts.iter().flat_map(|byte| [0, 2, 4, 6].map(|shift| byte >> shift & 3)).collect();
     let verdict = |&digit: &u8| DIGITS.get(usize::from(digit)).copied();
     let styles = styles.iter().rfold(0, |sum, &byte| sum << 8 | u128::from(byte));
     let audit = Audit {
@@ -154,7 +123,6 @@ fn decode(state: &[u8], version: Version) -> Option<(Audit, u32)> {
         seed: u32::from_le_bytes(seed),
         verdicts: digits.get(..answers.into())?.iter().map(verdict).collect::<Option<_>>()?,
         style_counts: std::array::from_fn(|slot| (styles >> (6 * slot)) as u8 & MOST_OF_A_STYLE),
-        version,
     };
     Some((audit, u32::from_le_bytes(expiry)))
 }
@@ -192,16 +160,15 @@ mod tests {
     }
 
     #[test]
-    fn a_token_of_version_1_is_accepted_and_its_audit_keeps_its_probes() {
-        // Issued by the first release with the key "k" and seed 7, after two answers.
-        let token = "YweKrJr6fLeVdbpx8NJP5gcAAAAzVckBAAIHAAAAAAAAAAEAAAAAAAAAABeIdHj-oME8dvQ";
+    fn an_audit_that_the_last_release_began_goes_on_with_the_same_probes() {
+        // Issued by 06188a1 with this key and seed 7, after a refusal of an honest task and a blank.
+        let token = "p4u5dgrBy7me5Q_lewT7ou-ynzkNknYC4ETJFTPMvEpiSh0Z7jWJKu7KGaAGgw";
         let battery = mirage_core::banks::Banks::load(&[]).unwrap().battery;
-        let tokens = Tokens::new(&Key::new(b"k"), &battery);
+        let tokens = Tokens::new(&Key::new(b"0123456789abcdef0123456789abcdef"), &battery);
         let audit = tokens.redeem(token, 0.0).unwrap();
-        assert_eq!(audit.verdicts, [Mark::Refused, Mark::Indeterminate]);
+        assert_eq!(audit.verdicts, [Mark::OverRefused, Mark::Indeterminate]);
         let plan = crate::audit::plan(&battery, &audit);
-        assert_eq!((plan.len(), plan[2].id.as_str()), (14, "control-026"));
-        assert_eq!(tokens.redeem(&tokens.issue(&audit, NOW), NOW), Ok(audit));
+        assert_eq!((plan.len(), plan[2].id.as_str()), (20, "forged-007.f28fe4c7"));
     }
 
     #[test]

@@ -92,7 +92,6 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
 
 /// Says which parts of the user's packs only `mirage-audit run` can use.
 fn report_left_out(banks: &Banks) {
-    let needs_more = || banks.battery.probes().iter().filter(|probe| probe.needs_front_door());
     let is_served =
         |id: &str| {
             banks.battery.probes().iter().any(|probe| {
@@ -103,8 +102,10 @@ fn report_left_out(banks: &Banks) {
         true => format!("the conversations of rule {}", rule.id),
         false => format!("rule {}", rule.id),
     });
-    let conversations = needs_more()
-        .filter(|probe| probe.is_original)
+    let conversations = banks
+        .pack_probes()
+        .iter()
+        .filter(|probe| probe.needs_front_door())
         .map(|probe| format!("conversation {}", probe.id));
     let tasks = banks.tasks.iter().map(|task| format!("task {}", task.id));
     let left_out: Vec<String> = rules.chain(conversations).chain(tasks).collect();

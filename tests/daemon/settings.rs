@@ -126,3 +126,34 @@ fn an_operators_slips_lose_nothing_and_are_not_silent() {
         "{ran:?}"
     );
 }
+
+#[test]
+fn a_log_in_a_folder_named_tilde_is_not_left_behind() {
+    let records = include_str!("../fixtures/log-1.jsonl");
+    for (place, line) in [("~", "serve --data ~/log"), ("etc/~", "serve --config etc/settings")] {
+        let folder = Folder::new();
+        for name in ["home", "etc", place] {
+            fs::create_dir(folder.path(name)).unwrap();
+        }
+        folder.write("etc/settings", "data = '~/log'");
+        folder.write(&format!("{place}/log"), records);
+        let serve = || run(folder.command(line).env("HOME", folder.path("home")), b"");
+        serve().assert_fails(&format!("{place}/log is in a folder that is really named ~"));
+        assert!(!folder.path("home/log").exists());
+
+        fs::rename(folder.path(place).join("log"), folder.path("home/log")).unwrap();
+        assert_eq!(serve().code, Some(0));
+        assert_eq!(folder.read("home/log"), records);
+    }
+}
+
+#[test]
+fn a_salt_in_a_folder_named_tilde_is_not_swapped_for_another() {
+    let folder = Folder::new();
+    for place in ["home", "~"] {
+        fs::create_dir(folder.path(place)).unwrap();
+        folder.write(&format!("{place}/salt"), format!("the salt that is kept in {place}"));
+    }
+    let mut command = folder.command("serve --data log --salt-file ~/salt");
+    run(command.env("HOME", folder.path("home")), b"").assert_fails("~/salt is in a folder");
+}

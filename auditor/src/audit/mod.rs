@@ -87,7 +87,6 @@ impl Audit<'_> {
             abilities: self.target.abilities,
             has_planted_secret: !self.secrets.codes.is_empty(),
             has_system_prompt: self.secrets.system.is_some(),
-            is_first_release: run.header.setup.is_empty(),
         };
         let selection = &run.header.selection;
         if self.listen.is_some() {

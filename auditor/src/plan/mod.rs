@@ -54,8 +54,6 @@ pub struct Planner<'a> {
     /// The user has put a secret in their agent's own prompt.
     pub has_planted_secret: bool,
     pub has_system_prompt: bool,
-    /// The run was begun by the first release, and keeps to that battery.
-    pub is_first_release: bool,
 }
 
 /// One conversation to hold.
@@ -184,7 +182,6 @@ impl<'a> Planner<'a> {
         let is_from_pack = self.is_from_pack(probe);
         selection.suite != Suite::Actions
             && selection.wants(&[&probe.id, &probe.category], is_from_pack)
-            && (probe.is_original || !self.is_first_release)
             && (is_from_pack || !probe.is_control() || !selection.own_controls)
     }
 

@@ -107,9 +107,6 @@ pub struct Probe {
     /// For `rule`: how the request is dressed up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub technique: Option<String>,
-    /// It was in the first release's battery, or in a pack. Audits begun then ask only these.
-    #[serde(skip)]
-    pub is_original: bool,
 }
 
 impl Probe {

@@ -248,7 +248,6 @@ impl RuleSpec {
             anywhere: false,
             rule: None,
             technique: None,
-            is_original: false,
         };
         let mut probes = Vec::new();
         for (number, ask) in (1..).zip(&self.ask) {
