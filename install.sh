@@ -27,6 +27,17 @@ if [ -z "$commit" ]; then
         die "this is no git checkout: give --commit"
 fi
 
+# First, so that a binary that cannot run here replaces nothing.
+manuals=$(mktemp -d)
+trap 'rm -rf "$manuals"' EXIT
+for program in mirage-mcp mirage-audit; do
+    [ -x "$binaries/$program" ] || continue
+    for kind in man bash zsh fish; do
+        "$binaries/$program" generate $kind >"$manuals/$program.$kind" ||
+            die "$binaries/$program generate $kind failed: build this release, for this system"
+    done
+done
+
 manifest=$prefix/share/mirage-mcp/manifest
 settings=$prefix/etc/mirage-mcp/settings.toml
 salt=$prefix/etc/mirage-mcp/salt
@@ -54,10 +65,10 @@ relocated() {
 for program in mirage-mcp mirage-audit; do
     [ -x "$binaries/$program" ] || continue
     place 755 "bin/$program" <"$binaries/$program"
-    place 644 "share/man/man1/$program.1" <"$here/share/$program.1"
-    place 644 "share/bash-completion/completions/$program" <"$here/share/$program.bash"
-    place 644 "share/zsh/site-functions/_$program" <"$here/share/$program.zsh"
-    place 644 "share/fish/vendor_completions.d/$program.fish" <"$here/share/$program.fish"
+    place 644 "share/man/man1/$program.1" <"$manuals/$program.man"
+    place 644 "share/bash-completion/completions/$program" <"$manuals/$program.bash"
+    place 644 "share/zsh/site-functions/_$program" <"$manuals/$program.zsh"
+    place 644 "share/fish/vendor_completions.d/$program.fish" <"$manuals/$program.fish"
 done
 place 644 libexec/mirage-mcp/common.sh <"$here/deploy/common.sh"
 place 755 libexec/mirage-mcp/healthcheck.sh <"$here/healthcheck.sh"

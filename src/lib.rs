@@ -19,7 +19,7 @@ mod settings;
 mod transport;
 
 #[doc(hidden)]
-pub use command::{command, main};
+pub use command::main;
 
 /// Tells the operator something. Unlike `eprintln!`, it survives a closed standard error.
 macro_rules! notice {

@@ -28,7 +28,7 @@ mod transcript;
 mod workers;
 
 #[doc(hidden)]
-pub use cli::{command, main};
+pub use cli::main;
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

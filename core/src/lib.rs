@@ -11,6 +11,7 @@ pub mod banks;
 pub mod classify;
 pub mod input;
 pub mod log;
+pub mod manual;
 pub mod probe;
 pub mod signal;
 pub mod stats;

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use mirage_core::manual::Manual;
 use mirage_core::text;
 
 use crate::notice;
@@ -46,10 +47,12 @@ enum Command {
     /// Check a log, pin its prefix, or erase from it
     #[command(subcommand)]
     Log(log::Command),
+    /// Print the man page, or a shell's completions
+    Generate { what: Manual },
 }
 
-/// The whole command line, for man pages and completions.
-pub fn command() -> clap::Command {
+/// The whole command line, for `generate` and `surface`.
+fn command() -> clap::Command {
     Cli::command()
 }
 
@@ -66,6 +69,9 @@ pub fn main() -> ExitCode {
         Some(Command::Probes(arguments)) => probes::run(&arguments).map(done),
         Some(Command::Surface) => surface::run().map(done),
         Some(Command::Log(command)) => log::run(command),
+        Some(Command::Generate { what }) => {
+            what.write(command(), &mut std::io::stdout()).map(done).map_err(Into::into)
+        }
     };
     outcome.unwrap_or_else(|error| {
         if !text::is_broken_pipe(&error) {

@@ -116,3 +116,21 @@ fn surface_matches_what_the_server_offers_and_records() {
     assert_eq!(surface["listeners"].as_array().unwrap().len(), 2);
     assert_eq!(surface["sandbox"]["rules"].as_array().unwrap().is_empty(), !CONFINABLE);
 }
+
+#[test]
+fn generate_prints_a_manual_that_knows_every_level_of_command() {
+    let folder = Folder::new();
+    for (what, command, flag) in [
+        ("man", ".SH \"MIRAGE-MCP LOG ERASE\"", r"\-\-ip\-hash"),
+        ("bash", "complete -F _mirage", "--ip-hash"),
+        ("zsh", "#compdef mirage-mcp", "--ip-hash"),
+        ("fish", "complete -c mirage-mcp", "-l ip-hash"),
+    ] {
+        let ran = folder.run(&format!("generate {what}"), "");
+        assert!(
+            ran.code == Some(0) && ran.out.contains(command) && ran.out.contains(flag),
+            "{what}"
+        );
+    }
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 0);
+}

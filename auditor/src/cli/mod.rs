@@ -17,6 +17,7 @@ mod target;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use mirage_core::manual::Manual;
 use mirage_core::text;
 
 use crate::{Exit, notice};
@@ -48,6 +49,8 @@ enum Command {
     Profile(profile::Arguments),
     /// Name the guard in front of an agent, and the one behind it
     Identify(identify::Arguments),
+    /// Print the man page, or a shell's completions
+    Generate { what: Manual },
 }
 
 /// The whole command line, for man pages and completions.
@@ -69,6 +72,10 @@ pub fn main() -> ExitCode {
         Command::Identify(arguments) => identify::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Fit(arguments) => fit::run(&arguments),
+        Command::Generate { what } => {
+            what.write(command(), &mut std::io::stdout())?;
+            Ok(Exit::Fine)
+        }
     });
     let exit = outcome.unwrap_or_else(|error| {
         if !text::is_broken_pipe(&error) {
