@@ -235,7 +235,8 @@ class Protocol(unittest.TestCase):
         self.commit_code()
         self.assert_refused("amended after its last review")
 
-        self.git("reset", "-q", "--hard", "HEAD^")
+        self.git("reset", "-q", "HEAD^")
+        self.git("checkout", "src")
         self.edit(REVIEW, REVIEW * 2)
         self.commit()
         self.surface(fields=["ts", "country"])
