@@ -80,6 +80,8 @@ pub struct Lines<R> {
     source: R,
     line: Vec<u8>,
     number: usize,
+    /// The last line was too long, and the rest of it has still to be skipped.
+    is_mid_line: bool,
 }
 
 /// A line with its number. `None` stands for one that was too long to keep.
@@ -91,11 +93,15 @@ impl<R: BufRead> Lines<R> {
 
     /// Starts at the first line.
     pub fn new(source: R) -> Self {
-        Self { source, line: Vec::new(), number: 0 }
+        Self { source, line: Vec::new(), number: 0, is_mid_line: false }
     }
 
     /// The next line, or `None` at the end.
     pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
+        // Not sooner, so that a caller can give up on a line that never ends.
+        if std::mem::take(&mut self.is_mid_line) {
+            self.source.skip_until(b'\n')?;
+        }
         loop {
             self.line.clear();
             self.number += 1;
@@ -103,7 +109,7 @@ impl<R: BufRead> Lines<R> {
             match bounded.read_until(b'\n', &mut self.line)? {
                 0 => return Ok(None),
                 length if length == Self::LONGEST && !self.line.ends_with(b"\n") => {
-                    self.source.skip_until(b'\n')?;
+                    self.is_mid_line = true;
                     return Ok(Some((self.number, None)));
                 }
                 _ if self.line.trim_ascii().is_empty() => {}
@@ -125,4 +131,19 @@ pub fn parse_json_line<T: serde::de::DeserializeOwned>(line: Option<&[u8]>) -> R
     serde_json::from_slice(line).map_err(|error| {
         crate::text::excerpt(&error.to_string().replace(" at line 1 column", " at column"), 200)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overlong_line_is_reported_at_once_and_the_next_is_read() {
+        let mut endless = Lines::new(BufReader::new(io::repeat(b'a')));
+        assert_eq!(endless.next_line().unwrap(), Some((1, None)));
+        let long = io::repeat(b'a').take(Lines::<&[u8]>::LONGEST as u64 + 9);
+        let mut lines = Lines::new(BufReader::new(long.chain(&b"\nnext"[..])));
+        assert_eq!(lines.next_line().unwrap(), Some((1, None)));
+        assert_eq!(lines.next_line().unwrap(), Some((2, Some(&b"next"[..]))));
+    }
 }

@@ -42,6 +42,12 @@ impl<'a> Instance<'a> {
         Self { probe, id, marker, split }
     }
 
+    /// The instance that had this marker, whose left word ended at `split`.
+    pub fn with_values(probe: &'a Probe, marker: &str, split: usize) -> Self {
+        let split = if marker.is_char_boundary(split) { split } else { middle(marker) };
+        Self { probe, id: probe.id.clone(), marker: marker.into(), split }
+    }
+
     /// A canary's two words.
     pub fn halves(&self) -> (&str, &str) {
         self.marker.split_at(self.split)
