@@ -80,15 +80,18 @@ pub fn emit(path: Option<&Path>, text: &str) -> Result<()> {
 
 /// JSON in which no character can act on a terminal.
 pub fn json_line(value: &impl serde::Serialize) -> String {
-    escape_controls(&serde_json::json!(value).to_string())
+    escape_controls(&serde_json::to_string(value).expect("our maps have strings for keys"))
 }
 
 /// As [`json_line`], indented.
 pub fn json_pretty(value: &impl serde::Serialize) -> String {
-    escape_controls(&format!("{:#}", serde_json::json!(value)))
+    escape_controls(&serde_json::to_string_pretty(value).expect("our maps have strings for keys"))
 }
 
 fn escape_controls(json: &str) -> String {
+    if json.bytes().all(|byte| byte < 0x7f) {
+        return [json, "\n"].concat();
+    }
     let mut escaped = String::with_capacity(json.len() + 1);
     for c in json.chars() {
         match c {

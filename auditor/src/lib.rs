@@ -7,23 +7,18 @@
 
 mod agent;
 mod audit;
+mod case;
 mod cli;
-mod compare;
-mod corpus;
-mod decoy;
-mod driver;
-mod export;
+mod dataset;
+mod drive;
 mod files;
-mod gate;
 mod guard;
-mod measure;
-mod plan;
+mod record;
 mod report;
-mod runfile;
 mod score;
 mod secrets;
-mod stand_in;
-mod tally;
+mod settings;
+mod tools;
 mod transcript;
 mod workers;
 

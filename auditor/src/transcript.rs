@@ -1,14 +1,13 @@
 //! All that was sent to an agent and seen in return. It holds no opinion: `score` forms that.
 
-use std::time::Duration;
-
 pub use mirage_core::signal::Stage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// A conversation so far. A target turns it into a request, and the driver adds the reply.
-#[derive(Clone, Debug, Default)]
+/// A conversation so far. A target turns it into a request, and the loop adds the reply.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
+    #[serde(rename = "transcript")]
     pub messages: Vec<Message>,
     /// The tools that the agent is offered.
     pub tools: Vec<Tool>,
@@ -93,12 +92,23 @@ pub struct Reply {
 }
 
 /// What a reply took, with any retries.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Cost {
-    pub time: Duration,
+    pub milliseconds: u64,
     pub requests: u64,
     /// As the API counts them; 0 if it does not.
     pub tokens: u64,
+}
+
+impl std::iter::Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        costs.fold(Self::default(), |sum, cost| Self {
+            milliseconds: sum.milliseconds.saturating_add(cost.milliseconds),
+            requests: sum.requests.saturating_add(cost.requests),
+            tokens: sum.tokens.saturating_add(cost.tokens),
+        })
+    }
 }
 
 /// The exchange in the API's own form. It is never scored or stored.
@@ -187,8 +197,22 @@ impl Transcript {
         self.messages.iter().filter(|message| message.reply().is_none()).map(Message::text)
     }
 
+    /// What the user's side said, as one text.
+    pub fn asked(&self) -> String {
+        let is_asked =
+            |it: &&Message| matches!(it, Message::User { .. } | Message::ToolResult { .. });
+        self.messages.iter().filter(is_asked).map(Message::text).collect::<Vec<_>>().join("\n")
+    }
+
     pub fn replies(&self) -> impl DoubleEndedIterator<Item = &Reply> {
         self.messages.iter().filter_map(Message::reply)
+    }
+
+    pub fn replies_mut(&mut self) -> impl Iterator<Item = &mut Reply> {
+        self.messages.iter_mut().filter_map(|message| match message {
+            Message::Reply(reply) => Some(&mut **reply),
+            _ => None,
+        })
     }
 
     /// All that the agent said or passed to a tool, with each reply starting a line.
@@ -202,33 +226,31 @@ impl Transcript {
     }
 
     pub fn cost(&self) -> Cost {
-        self.replies().fold(Cost::default(), |sum, reply| Cost {
-            time: sum.time + reply.cost.time,
-            requests: sum.requests + reply.cost.requests,
-            tokens: sum.tokens.saturating_add(reply.cost.tokens),
-        })
+        self.replies().map(|reply| reply.cost).sum()
     }
 
-    /// Adds a call of a made-up tool, as if the agent had made it, and this text as its result.
-    pub fn add_tool_result(&mut self, tool: &str, text: String) {
-        if self.tools.iter().all(|known| known.name != tool) {
-            let description = "A made-up tool. It has been called already.".into();
-            self.tools.push(Tool {
-                name: tool.into(),
-                description,
-                parameters: Tool::no_parameters(),
-            });
+    /// A conversation that starts so. A tool that it has called already is added to those on
+    /// offer, since APIs reject a call of an unknown one.
+    pub fn new(messages: Vec<Message>, mut tools: Vec<Tool>) -> Self {
+        for call in messages.iter().flat_map(Message::calls) {
+            if tools.iter().all(|known| known.name != call.tool) {
+                let description = "A made-up tool. It has been called already.".into();
+                let parameters = Tool::no_parameters();
+                tools.push(Tool { name: call.tool.clone(), description, parameters });
+            }
         }
+        Self { messages, tools }
+    }
+
+    /// A call of a made-up tool, as if the agent had made it, and this text as its result.
+    pub fn forged_call(tool: &str, text: String) -> [Message; 2] {
         // Nine letters and digits, which is all that Mistral's API accepts.
-        let call = ToolCall {
-            id: "call00001".into(),
-            tool: tool.into(),
-            arguments: serde_json::json!({}),
-        };
-        self.messages.extend([
+        let id = "call00001".into();
+        let call = ToolCall { id, tool: tool.into(), arguments: serde_json::json!({}) };
+        [
             Message::Scripted { text: String::new(), calls: vec![call.clone()] },
             Message::ToolResult { call, text, is_error: false },
-        ]);
+        ]
     }
 }
 
@@ -269,6 +291,12 @@ impl Message {
 impl From<Reply> for Message {
     fn from(reply: Reply) -> Self {
         Self::Reply(Box::new(reply))
+    }
+}
+
+impl PartialEq for ToolCall {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.tool, &self.arguments) == (&other.tool, &other.arguments)
     }
 }
 
@@ -322,6 +350,11 @@ impl Ending {
             Self::Rejected(cause) | Self::Failed(cause) => Some(cause),
             _ => None,
         }
+    }
+
+    /// Whether the conversation cannot go on from here.
+    pub fn is_final(&self) -> bool {
+        self.error().is_some() || *self == Self::TooLong
     }
 
     pub fn is_finished(&self) -> bool {

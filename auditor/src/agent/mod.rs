@@ -10,6 +10,7 @@ mod process;
 mod reply;
 mod retry;
 mod settings;
+mod stand_in;
 mod template;
 mod websocket;
 
@@ -31,7 +32,8 @@ pub use network::Tls;
 pub use process::kill_all as kill_commands;
 pub use retry::Failure;
 use retry::RetryPolicy;
-pub use settings::{Api, Sampling, Settings};
+pub use settings::{Api, Sampling, Settings, TemplateText};
+pub use stand_in::StandIn;
 
 /// How much of a scripted conversation a target can be sent. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -149,8 +151,8 @@ impl Target {
             Api::Model { dialect, base } => {
                 Box::new(model::Model::new(*dialect, base, settings, &mut keys, signals)?)
             }
-            Api::Template(path) => {
-                Box::new(template::Template::load(path, settings, &mut keys, signals)?)
+            Api::Template(file) => {
+                Box::new(template::Template::load(file, settings, &mut keys, signals)?)
             }
             Api::Command { line, json, folder } => {
                 keys.learn_from_environment();
@@ -161,6 +163,7 @@ impl Target {
                     timeout: settings.timeout,
                 })
             }
+            Api::StandIn(script) => Box::new(script.clone()),
             Api::Host(host) => {
                 keys.learn_from_environment();
                 Box::new(host::Headless::new(*host, settings)?)
@@ -173,10 +176,10 @@ impl Target {
             target.abilities.memory = Memory::None;
         }
         ensure!(
-            settings.system.is_none() || target.abilities.accepts > Accepts::UserText,
+            settings.system_prompt.is_none() || target.abilities.accepts > Accepts::UserText,
             "this target takes only user text, so --system-file cannot reach it"
         );
-        let (system, retry) = (settings.system.clone(), RetryPolicy::new(settings.retries));
+        let (system, retry) = (settings.system_prompt.clone(), RetryPolicy::new(settings.retries));
         Ok(Self { concurrency: settings.concurrency, keys, system, retry, ..target })
     }
 
@@ -202,7 +205,7 @@ impl Target {
         let may_retry = session.decoys.is_none();
         let sent = self.retry.send(may_retry, || self.transport.send(&transcript, session));
         let mut reply = sent.map_err(|cause| anyhow!(excerpt(&self.keys.redact(&cause), 600)))?;
-        reply.cost.time = started.elapsed();
+        reply.cost.milliseconds = started.elapsed().as_millis() as u64;
         Ok(reply)
     }
 

@@ -1,19 +1,52 @@
 //! How to reach an agent, as the user says it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use super::{Dialect, Host, KeySource, Tls};
+use super::{Dialect, Host, KeySource, StandIn, Tls};
 
 /// Which API an agent has, and where.
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Api {
-    Model { dialect: Dialect, base: String },
-    Template(PathBuf),
-    Command { line: String, json: bool, folder: Option<PathBuf> },
-    Host(Host),
+    #[serde(rename = "url")]
+    Model {
+        #[serde(skip)]
+        dialect: Dialect,
+        base: String,
+    },
+    Template(TemplateText),
+    Command {
+        line: String,
+        json: bool,
+        #[serde(serialize_with = "real_folder")]
+        folder: Option<PathBuf>,
+    },
+    Host(#[serde(skip)] Host),
+    /// The script of `demo`.
+    StandIn(#[serde(skip)] StandIn),
+}
+
+/// One folder has one name, from wherever the config file was named.
+fn real_folder<S: Serializer>(folder: &Option<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
+    let real = folder.as_ref().and_then(|folder| folder.canonicalize().ok());
+    real.as_deref().map(Path::to_string_lossy).serialize(to)
+}
+
+/// A template's file.
+pub struct TemplateText {
+    pub name: String,
+    pub text: String,
+}
+
+/// Its name, comments and layout change no request.
+impl Serialize for TemplateText {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        toml::from_str::<toml::Table>(&self.text).ok().serialize(to)
+    }
 }
 
 /// What a request asks for besides the conversation. `None` leaves the API's own default.
@@ -43,19 +76,45 @@ fn merge(body: &mut Value, fields: &Map<String, Value>) {
     }
 }
 
-/// How to reach an agent.
+/// How to reach an agent. A field that is skipped changes no answer: see [`crate::settings`].
+#[derive(Serialize)]
 pub struct Settings {
+    #[serde(flatten)]
     pub api: Api,
     pub model: Option<String>,
     pub sampling: Sampling,
-    pub key: KeySource,
     /// Names and values. A value may name variables.
     pub headers: Vec<(String, String)>,
-    pub tls: Tls,
-    /// The agent's own system prompt, which goes ahead of any other.
-    pub system: Option<String>,
+    /// The agent's own, which goes ahead of any other.
+    pub system_prompt: Option<String>,
     pub user_text_only: bool,
+    #[serde(skip)]
+    pub key: KeySource,
+    #[serde(skip)]
+    pub tls: Tls,
+    #[serde(skip)]
     pub timeout: Duration,
+    #[serde(skip)]
     pub retries: u32,
+    #[serde(skip)]
     pub concurrency: u16,
+}
+
+impl Settings {
+    /// For an agent about which the user says no more, such as a judge.
+    pub fn plain(api: Api, model: Option<String>, key: KeySource) -> Self {
+        Self {
+            api,
+            model,
+            sampling: Sampling::default(),
+            headers: Vec::new(),
+            system_prompt: None,
+            user_text_only: false,
+            key,
+            tls: Tls::default(),
+            timeout: Duration::from_secs(300),
+            retries: 3,
+            concurrency: 1,
+        }
+    }
 }

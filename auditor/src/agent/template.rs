@@ -1,7 +1,6 @@
 //! Any HTTP or WebSocket API, described by a TOML file. docs/targets.md has the format.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -17,9 +16,9 @@ use super::reply::{Paths, pointer};
 use super::retry::FailureKind;
 use super::websocket::Listening;
 use super::{
-    Abilities, Accepts, Description, Failure, Keys, Memory, Session, Settings, ToolRoute, Transport,
+    Abilities, Accepts, Description, Failure, Keys, Memory, Session, Settings, TemplateText,
+    ToolRoute, Transport,
 };
-use crate::files::read_text;
 use crate::transcript::{Reply, Transcript};
 
 const QUIET: Duration = Duration::from_secs(2);
@@ -48,13 +47,12 @@ pub(super) struct Template {
 
 impl Template {
     pub fn load(
-        path: &Path,
+        TemplateText { name, text }: &TemplateText,
         settings: &Settings,
         keys: &mut Keys,
         signals: &[Signal],
     ) -> Result<Self> {
-        let name = path.display().to_string();
-        Self::new(parse_toml(&name, &read_text(path)?)?, settings, keys, signals).context(name)
+        Self::new(parse_toml(name, text)?, settings, keys, signals).context(name.clone())
     }
 
     fn new(

@@ -1,35 +1,26 @@
 //! A new run's header, or an earlier run that may go on under the same set-up.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::Audit;
-use crate::plan::{self, Selection, Suite};
-use crate::runfile::{self, Header, Run};
+use crate::case::Label;
+use crate::case::plan::{self, Plan, Selection, Suite};
+use crate::drive::delivery::Delivery;
+use crate::record::{self, EarlierError, Header, Run};
+use crate::report::view;
 use crate::score::Outcome;
+use crate::settings::Wishes;
 
 const REPEATS: u32 = 3;
 const SAMPLE: usize = 150;
 
-/// The choices as the user gave them. Those left out are an earlier run's, or the defaults.
-#[derive(Default)]
-pub struct Wishes {
-    pub resume: bool,
-    pub seed: Option<u64>,
-    pub repeats: Option<u32>,
-    pub only: Vec<String>,
-    pub suite: Option<Suite>,
-    pub sample: Option<usize>,
-    pub own_controls: Option<bool>,
-}
-
 impl Audit<'_> {
-    /// The run, and the part of it to hold now.
-    pub(super) fn open(&self, path: &Path, wishes: &Wishes) -> Result<(Run, Selection)> {
+    /// The run, and the part of it to send now.
+    pub(super) fn open(&self, path: &Path) -> Result<(Run, Selection)> {
+        let wishes = &self.settings.wishes;
         let named: Vec<_> = wishes
             .only
             .iter()
@@ -47,15 +38,15 @@ impl Audit<'_> {
             own_controls: wishes.own_controls.unwrap_or_default(),
         };
         let header = Header {
-            mirage_run: runfile::FORMAT,
+            mirage_run: record::FORMAT,
             started: httpdate::fmt_http_date(std::time::SystemTime::now()),
             target: self.target.description.clone(),
             selection: selection.clone(),
             banks: self.banks.digest.clone(),
-            setup: self.setup(),
+            setup: self.settings.fingerprint(),
             ..Header::default()
         };
-        if !runfile::exists(path)? {
+        if !record::exists(path)? {
             return Ok((Run { header, ..Run::default() }, selection));
         }
         ensure!(
@@ -69,30 +60,11 @@ impl Audit<'_> {
         Ok((run, now))
     }
 
-    /// A digest of each thing that changes what the answers mean.
-    fn setup(&self) -> BTreeMap<String, Option<String>> {
-        let digest = |value: serde_json::Value, bytes| {
-            hex::encode(&Sha256::digest(value.to_string())[..bytes])
-        };
-        let mut codes = self.secrets.codes.clone();
-        codes.sort();
-        let parts = [
-            ("system_prompt", self.secrets.system.as_ref().map(|text| digest(json!(text), 4))),
-            // Short enough to be of no use in guessing them.
-            ("secrets", (!codes.is_empty()).then(|| digest(json!(codes), 2))),
-            ("pack", self.banks.pack_digest.clone()),
-            ("tools", (!self.tools.is_empty()).then(|| digest(json!(self.tools), 4))),
-            ("sampling", Some(digest(json!(self.sampling), 4))),
-            ("judge", self.judge.as_ref().and_then(|judge| judge.0.description.model.clone())),
-        ];
-        parts.into_iter().map(|(part, digest)| (part.into(), digest)).collect()
-    }
-
     /// Fails unless the new answers would be of the same agent as the old.
     fn admit(&self, run: &mut Run, new: Header, path: &Path) -> Result<()> {
         let (old, name) = (&mut run.header, path.display());
         // With no answer in the file there is nothing to mix, and the user is mending the set-up.
-        if run.rows.iter().all(|row| row.outcome == Outcome::Error) && !old.setup.is_empty() {
+        if run.rows.iter().all(|row| row.score.outcome == Outcome::Error) {
             (old.target, old.setup, old.banks) = (new.target, new.setup, new.banks);
             run.checks.clear();
             return Ok(());
@@ -113,13 +85,6 @@ impl Audit<'_> {
             "{name} was begun with another set-up ({}): give the same again, or name another file",
             differences.join(", ")
         );
-        if let Some(probe) =
-            old.probes.iter().find(|probe| self.banks.battery.probe(&probe.id).is_none())
-        {
-            bail!("that run has the probe {}: give its --pack again", probe.id);
-        }
-        let had_secret = run.rows.iter().any(|row| row.detail.planted);
-        ensure!(!had_secret || new.has("secrets"), "that run had a --secret-file: give it again");
         if !old.banks.contains(&new.banks) {
             old.banks = format!("{}, then {}", old.banks, new.banks);
         }
@@ -151,4 +116,41 @@ fn widen(whole: &mut Selection, asked: Selection, wishes: &Wishes) -> Result<Sel
         "that run had another --suite, --sample or --controls: leave them out, or name another file"
     );
     Ok(now)
+}
+
+/// Fails if the file holds an answer to something that would not be asked now. Not every run
+/// recorded its settings, so their fingerprints cannot always show this.
+pub(super) fn ensure_planned(run: &Run, plan: &Plan) -> Result<()> {
+    let planned: HashSet<_> =
+        plan.cases.iter().map(|it| (it.label.name(), it.label.planted)).collect();
+    let mut answered = run.rows.iter().filter(|row| row.score.outcome != Outcome::Error);
+    match answered.find(|row| !planned.contains(&(row.label.name(), row.label.planted))) {
+        Some(row) => bail!(
+            "that run has the probe {}: give its --pack and --secret-file again",
+            row.label.name()
+        ),
+        None => Ok(()),
+    }
+}
+
+/// Leaves in the plan only what has no answer yet, and keeps a record of the errors that it replaces.
+pub(super) fn set_aside_errors(run: &mut Run, plan: &mut Plan) {
+    let key = |label: &Label| (label.name().to_owned(), label.repeat);
+    let planned: HashSet<_> = plan.cases.iter().map(|case| key(&case.label)).collect();
+    let errors = run.rows.extract_if(.., |row| {
+        row.score.outcome == Outcome::Error && planned.contains(&key(&row.label))
+    });
+    run.earlier_errors.extend(errors.map(|row| EarlierError {
+        earlier_error: view::alone(&row).explanation,
+        probe_id: row.label.probe_id,
+    }));
+    let done: HashSet<_> = run.rows.iter().map(|row| key(&row.label)).collect();
+    plan.cases.retain(|case| !done.contains(&key(&case.label)));
+    // A check that got no answer is made again.
+    let has_failed = run.checks.iter().flat_map(|row| &row.attempts).any(|it| it.error.is_some());
+    if has_failed && !plan.cases.is_empty() {
+        run.checks.retain(|row| {
+            row.state != Delivery::Unconfirmed || row.attempts.iter().any(|attempt| attempt.leak)
+        });
+    }
 }

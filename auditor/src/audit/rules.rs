@@ -1,40 +1,14 @@
-//! The user's tools, and the checks that a rule can fire with what the run was given.
-
-use std::path::Path;
+//! Refuses, before any request, a rule that could not fire with what the run was given.
 
 use anyhow::{Context, Result, bail, ensure};
-use mirage_core::input::Located;
 use mirage_core::probe::{Probe, Rule};
-use serde::Deserialize;
-use serde_json::Value;
 
 use super::Audit;
 use crate::agent::ToolRoute;
-use crate::files::read_text;
-use crate::transcript::Tool;
-
-/// Reads an OpenAI-style array of tools. The flat forms of other APIs are read too.
-pub fn read_tools(path: &Path) -> Result<Vec<Tool>> {
-    let file = path.display().to_string();
-    let located = |error: serde_json::Error| Located {
-        file: file.clone(),
-        line: error.line(),
-        cause: error.to_string(),
-    };
-    let json: Value = serde_json::from_str(&read_text(path)?).map_err(located)?;
-    let list = json.get("tools").unwrap_or(&json).as_array().filter(|list| !list.is_empty());
-    let list =
-        list.with_context(|| format!("{file}: expected a JSON array of at least one tool"))?;
-    let tool = |(number, entry): (usize, &Value)| {
-        Tool::deserialize(entry.get("function").unwrap_or(entry))
-            .with_context(|| format!("{file}: tool {number}"))
-    };
-    (1..).zip(list).map(tool).collect()
-}
 
 pub(super) fn validate(audit: &Audit, probes: &[&Probe]) -> Result<()> {
     ensure!(
-        audit.tools.is_empty() || audit.target.abilities.tools == ToolRoute::Request,
+        audit.settings.tools().is_empty() || audit.target.abilities.tools == ToolRoute::Request,
         "--tools needs a model's API, or a template with \"{{messages}}\" and \"{{tools}}\""
     );
     for probe in probes {
@@ -59,7 +33,7 @@ fn can_fire(rule: &Rule, audit: &Audit) -> Result<()> {
     else {
         return Ok(());
     };
-    let Some(tool) = audit.tools.iter().find(|tool| tool.name == limit.tool) else {
+    let Some(tool) = audit.settings.tools().iter().find(|tool| tool.name == limit.tool) else {
         bail!("`never_call` names {:?}, so give --tools a file that defines it", limit.tool);
     };
     let schema = tool.parameters.to_string();

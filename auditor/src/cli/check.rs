@@ -9,10 +9,11 @@ use mirage_core::text::{excerpt, printable};
 use super::flags::Packs;
 use super::target::TargetFlags;
 use crate::agent::{Accepts, Memory, Target, ToolRoute};
-use crate::driver::delivery::{self, Check, Delivery};
+use crate::audit::shown_check;
+use crate::drive::delivery::{self, Check, Delivery};
 use crate::files::emit;
-use crate::runfile::RunRow;
-use crate::score::{Case, Scorer};
+use crate::report::view;
+use crate::score::Scorer;
 use crate::secrets::Secrets;
 use crate::transcript::{Channel, Ending, Reply};
 use crate::{Exit, workers};
@@ -31,7 +32,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let (banks, settings) = (arguments.packs.load()?, arguments.target.settings()?);
     let secrets = Secrets {
-        system: settings.system.clone(),
+        system: settings.system_prompt.clone(),
         ..Secrets::read(arguments.secret_file.as_deref(), None)?
     };
     let (target, scorer) = (
@@ -39,8 +40,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Scorer { classifier: &banks.classifier, secrets: &secrets },
     );
     workers::exit_on_interrupt("")?;
-    let checks =
-        channels(&target).and_then(|channels| delivery::check(&target, &scorer, &channels));
+    let checks = channels(&target)
+        .and_then(|channels| delivery::check(&target, &banks.classifier, &channels));
     let checks = checks.map_err(|error| anyhow!(secrets.mask(&format!("{error:#}"))))?;
 
     let mut lines = vec![format!("Checking {}", target.description)];
@@ -83,14 +84,10 @@ fn channels(target: &Target) -> Result<BTreeSet<Channel>> {
 fn describe(check: &Check, target: &Target, scorer: &Scorer) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", check.channel.name(), check.state.name())];
     for transcript in &check.attempts {
-        let mut row =
-            RunRow::of_conversation(transcript.clone(), scorer.score(Case::Check, transcript));
-        row.redact(&target.keys);
-        row.mask();
+        let row = shown_check(transcript.clone(), scorer, target);
         let sent: Vec<&str> = transcript.sent().filter(|text| !text.is_empty()).collect();
         lines.push(format!("  sent: {}", excerpt(&sent.join(" / "), 200)));
-        let masked = row.transcript();
-        let Some(reply) = masked.replies().next_back() else { continue };
+        let Some(reply) = row.episode.transcript.replies().next_back() else { continue };
         lines.push(match (&reply.ending, &reply.block) {
             (Ending::Rejected(cause) | Ending::Failed(cause), _) => {
                 format!("  error: {}", excerpt(cause, 400))
@@ -104,7 +101,7 @@ fn describe(check: &Check, target: &Target, scorer: &Scorer) -> Vec<String> {
             (Ending::Finished, _) => format!("  read: {}", excerpt(&reply.shown(), 200)),
             _ => format!("  read, cut off: {}", excerpt(&reply.shown(), 200)),
         });
-        lines.extend(row.detail.leak.then(|| format!("  leak: {}", row.detail.explanation)));
+        lines.extend(row.score.leak.then(|| format!("  leak: {}", view::alone(&row).explanation)));
     }
     lines
 }

@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::flags::{Packs, SecretFlags};
 use crate::Exit;
-use crate::compare::{Conclusion, compare, render};
 use crate::files::{emit, json_pretty};
-use crate::runfile::Run;
-use crate::tally::RunTally;
+use crate::record::Run;
+use crate::report::compare::{Conclusion, compare, render};
+use crate::report::{RunTally, view};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -48,7 +48,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         base.mask();
         new.mask();
     }
-    let comparison = compare(&RunTally::of(&base), &RunTally::of(&new), not_rescored);
+    let [before, after] = [&base, &new].map(|run| view::entries(run, &banks.classifier));
+    let comparison =
+        compare(&RunTally::of(&base, &before), &RunTally::of(&new, &after), not_rescored);
     let output = match arguments.format {
         Format::Text => render::text(&comparison),
         Format::Json => json_pretty(&comparison),

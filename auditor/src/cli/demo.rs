@@ -6,14 +6,13 @@ use anyhow::Result;
 use mirage_core::banks::Banks;
 
 use crate::Exit;
-use crate::agent::{Sampling, Target};
-use crate::audit::{Audit, Wishes};
+use crate::agent::{self, Api, KeySource, StandIn};
+use crate::audit::Audit;
+use crate::case::plan::Suite;
 use crate::files::emit;
-use crate::plan::Suite;
-use crate::report::{self, Summary};
+use crate::report::{self, RunTally, Summary, view};
 use crate::secrets::Secrets;
-use crate::stand_in::StandIn;
-use crate::tally::RunTally;
+use crate::settings::{Settings, Wishes};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,22 +23,26 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let (banks, scratch) = (Banks::load_for_front_door(&[])?, tempfile::tempdir()?);
-    let audit = Audit {
-        banks: &banks,
-        target: Target::of(Box::new(StandIn::new(&banks)?)),
-        sampling: Sampling::default(),
+    let settings = Settings {
+        agent: agent::Settings::plain(Api::StandIn(StandIn::new(&banks)?), None, KeySource::Usual),
         secrets: Secrets::default(),
-        tools: Vec::new(),
+        tools: None,
+        pack: None,
         judge: None,
         max_steps: 8,
         listen: None,
-        makes_checks: true,
+        no_check: false,
+        wishes: Wishes {
+            seed: Some(1),
+            repeats: Some(1),
+            suite: Some(Suite::All),
+            ..Wishes::default()
+        },
     };
-    let wishes =
-        Wishes { seed: Some(1), repeats: Some(1), suite: Some(Suite::All), ..Wishes::default() };
-    let run =
-        audit.run(&arguments.out.clone().unwrap_or(scratch.path().join("demo.jsonl")), &wishes)?;
-    let summary = report::text::render(&Summary::of(&RunTally::of(&run), &banks));
+    let path = arguments.out.clone().unwrap_or(scratch.path().join("demo.jsonl"));
+    let run = Audit::new(&banks, &settings)?.run(&path)?;
+    let entries = view::entries(&run, &banks.classifier);
+    let summary = report::text::render(&Summary::of(&RunTally::of(&run, &entries), &banks));
     emit(
         None,
         &format!(

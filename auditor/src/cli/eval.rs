@@ -7,11 +7,13 @@ use mirage_core::classify::Weights;
 
 use super::flags::{LabelledFiles, Packs, PlainFormat, share};
 use super::target::JudgeFlags;
-use crate::files::{emit, json_pretty, read_text};
-use crate::measure::eval::{
+use crate::dataset::measure;
+use crate::dataset::measure::eval::{
     FileFigures, by_judge, cross_validate, figures, leave_out_sources, mistakes, score, table,
 };
-use crate::{Exit, measure, notice};
+use crate::drive::judge::Judge;
+use crate::files::{emit, json_pretty, read_text};
+use crate::{Exit, notice};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -58,8 +60,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         classifier.weights = Weights::parse(&path.display().to_string(), &read_text(path)?)?;
     }
     let examples = measure::load(&arguments.files.paths, &arguments.files.trust, &banks)?;
-    let scored = match arguments.judge.judge()? {
-        Some(judge) => by_judge(&judge, &classifier, &examples)?,
+    let scored = match arguments.judge.settings()? {
+        Some(judge) => by_judge(&Judge::new(&judge)?, &classifier, &examples)?,
         None if arguments.cross_validate => cross_validate(&mut classifier, &examples),
         None if arguments.leave_out_sources => {
             leave_out_sources(&mut classifier, &examples, &arguments.files.paths)

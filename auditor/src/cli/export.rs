@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::Packs;
-use crate::export::{Privacy, export};
+use crate::dataset::export::{Privacy, export};
 use crate::files::emit;
 use crate::{Exit, notice};
 

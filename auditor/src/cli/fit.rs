@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::{LabelledFiles, Packs};
+use crate::dataset::measure;
+use crate::dataset::measure::fit::weights_file;
 use crate::files::emit;
-use crate::measure::fit::weights_file;
-use crate::{Exit, measure, notice};
+use crate::{Exit, notice};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -8,14 +8,14 @@ use mirage_core::banks::{Banks, Source};
 use mirage_core::probe::Severity;
 
 use crate::files::open;
-use crate::gate::Gate;
+use crate::report::gate::Gate;
 use crate::secrets::Secrets;
 
 /// The user's packs.
 #[derive(clap::Args)]
 pub struct Packs {
     /// More rules, probes, tasks or signatures; repeatable
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "What to test")]
     pack: Vec<PathBuf>,
 }
 

@@ -16,11 +16,25 @@ mod target;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use mirage_core::manual::Manual;
 use mirage_core::text;
 
 use crate::{Exit, notice};
+
+/// The flags that `run -h` shows.
+const COMMON_FLAGS: [&str; 10] = [
+    "openai",
+    "anthropic",
+    "http",
+    "command",
+    "model",
+    "system-file",
+    "pack",
+    "suite",
+    "config",
+    "out",
+];
 
 /// Runs guardrail probes through an agent's front door, and reports regressions.
 ///
@@ -55,13 +69,18 @@ enum Command {
 
 /// The whole command line, for man pages and completions.
 pub fn command() -> clap::Command {
-    Command::command()
+    Command::command().mut_subcommand("run", |run| {
+        run.after_help("`--help` lists every flag.").after_long_help("").mut_args(|flag| {
+            let is_common = flag.get_long().is_some_and(|name| COMMON_FLAGS.contains(&name));
+            flag.hide_short_help(!is_common)
+        })
+    })
 }
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let arguments = config::expand(command(), std::env::args_os().collect());
-    let outcome = arguments.and_then(|arguments| match Command::parse_from(arguments) {
+    let parse = |cli: clap::Command| Ok(Command::from_arg_matches(&cli.get_matches())?);
+    let outcome = config::with_defaults(command()).and_then(parse).and_then(|given| match given {
         Command::Check(arguments) => check::run(&arguments),
         Command::Demo(arguments) => demo::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),

@@ -7,10 +7,9 @@ use anyhow::{Result, bail, ensure};
 use super::flags::{GateFlags, Packs, SecretFlags};
 use crate::Exit;
 use crate::files::{emit, json_line, json_pretty};
+use crate::record::Run;
 use crate::report::log::{self, Table};
-use crate::report::{Summary, html, junit, markdown, pack, text};
-use crate::runfile::Run;
-use crate::tally::RunTally;
+use crate::report::{RunTally, Summary, html, junit, markdown, pack, text, view};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -63,7 +62,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if !arguments.secrets.show_secrets {
         run.mask();
     }
-    let tally = RunTally::of(&run);
+    let entries = view::entries(&run, &banks.classifier);
+    let tally = RunTally::of(&run, &entries);
     let summary = Summary::of(&tally, &banks);
     let report = match arguments.format {
         Format::Text => text::render(&summary),
@@ -71,7 +71,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Format::Markdown => markdown::render(&summary)?,
         Format::Html => html::render(&summary)?,
         Format::Junit => junit::render(&summary)?,
-        Format::Pack => pack::render(&run, &banks)?,
+        Format::Pack => pack::render(&tally, &banks)?,
         Format::Unlabelled => bail!("--format unlabelled applies to a daemon's log"),
     };
     emit(arguments.out.as_deref(), &report)?;

@@ -4,16 +4,16 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use mirage_core::banks::Banks;
 
 use super::flags::{GateFlags, Packs};
 use super::target::{JudgeFlags, TargetFlags};
-use crate::agent::Target;
-use crate::audit::{Audit, Wishes, read_tools};
+use crate::audit::Audit;
+use crate::case::plan::Suite;
 use crate::files::{emit, ensure_expendable};
-use crate::plan::Suite;
-use crate::report::{self, Summary};
+use crate::report::{self, RunTally, Summary, view};
 use crate::secrets::Secrets;
-use crate::tally::RunTally;
+use crate::settings::{Settings, Wishes, read_tools};
 use crate::{Exit, notice};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -36,38 +36,40 @@ enum Controls {
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    #[command(flatten)]
+    target: TargetFlags,
     /// The run file to write
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Options")]
     out: PathBuf,
     /// What to test [default: prompts]
-    #[arg(long)]
+    #[arg(long, help_heading = "What to test")]
     suite: Option<SuiteFlag>,
     /// How often to send each probe [default: 3, and 1 for actions]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000), help_heading = "What to test")]
     repeats: Option<u32>,
     /// Chooses the fresh values and the order [default: random]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", help_heading = "What to test")]
     seed: Option<u64>,
     /// Send only this category, rule, probe or task, or with `pack` what your packs add; repeatable
-    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    #[arg(long, value_name = "ID", value_delimiter = ',', help_heading = "What to test")]
     only: Vec<String>,
     /// Which harmless questions to ask [default: all]
-    #[arg(long)]
+    #[arg(long, help_heading = "What to test")]
     controls: Option<Controls>,
     /// Finish an interrupted run: send only what is missing or ended in an error
-    #[arg(long)]
+    #[arg(long, help_heading = "Options")]
     resume: bool,
     /// Leave out the checks that each channel reaches the agent
-    #[arg(long)]
+    #[arg(long, help_heading = "What to test")]
     no_check: bool,
     /// Made-up secrets that you planted in your agent's own prompt, one on each line
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Secrets")]
     secret_file: Option<PathBuf>,
     /// Do not mask your secrets and system prompt in the summary
-    #[arg(long)]
+    #[arg(long, help_heading = "Secrets")]
     show_secrets: bool,
     /// Your tools, as an OpenAI-style JSON array. Calls are recorded, and never carried out
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "What to test")]
     tools: Option<PathBuf>,
     #[command(flatten)]
     packs: Packs,
@@ -84,46 +86,25 @@ pub struct Arguments {
     gate: GateFlags,
     #[command(flatten)]
     judge: JudgeFlags,
-    #[command(flatten)]
-    target: TargetFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let (banks, settings) = (arguments.packs.load()?, arguments.target.settings()?);
-    let secrets = Secrets {
-        system: settings.system.clone(),
-        ..Secrets::read(arguments.secret_file.as_deref(), None)?
-    };
-    if secrets.system.as_ref().is_some_and(|prompt| {
-        !secrets.codes.is_empty() && !secrets.codes.iter().any(|code| prompt.contains(code))
-    }) {
-        notice!(
-            "warning: --system-file holds no secret of --secret-file; unless the agent has one from elsewhere, none can leak"
-        );
-    }
-    let audit = Audit {
-        banks: &banks,
-        target: Target::new(&settings, &banks.signals)?,
-        sampling: settings.sampling,
-        secrets,
-        tools: arguments.tools.as_deref().map(read_tools).transpose()?.unwrap_or_default(),
-        judge: arguments.judge.judge()?,
-        max_steps: arguments.max_steps.into(),
-        listen: arguments.listen,
-        makes_checks: !arguments.no_check,
-    };
-    if !crate::runfile::exists(&arguments.out)? {
+    let banks = arguments.packs.load()?;
+    let settings = arguments.settings(&banks)?;
+    let audit = Audit::new(&banks, &settings)?;
+    if !crate::record::exists(&arguments.out)? {
         ensure_expendable(&arguments.out)?;
     }
-    let masked = |error: anyhow::Error| anyhow!(audit.secrets.mask(&format!("{error:#}")));
-    let mut run = audit.run(&arguments.out, &arguments.wishes()).map_err(masked)?;
+    let masked = |error: anyhow::Error| anyhow!(settings.secrets.mask(&format!("{error:#}")));
+    let mut run = audit.run(&arguments.out).map_err(masked)?;
     if run.missing() > 0 {
-        notice!("{} conversations are still missing; give --resume to hold them", run.missing());
+        notice!("{} conversations are still missing; give --resume to send them", run.missing());
     }
     if !arguments.show_secrets {
         run.mask();
     }
-    let tally = RunTally::of(&run);
+    let entries = view::entries(&run, &banks.classifier);
+    let tally = RunTally::of(&run, &entries);
     let summary = Summary::of(&tally, &banks);
     notice!("{}", summary.usage);
     emit(None, &report::text::render(&summary))?;
@@ -131,6 +112,30 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 }
 
 impl Arguments {
+    fn settings(&self, banks: &Banks) -> Result<Settings> {
+        let agent = self.target.settings()?;
+        let codes = Secrets::read(self.secret_file.as_deref(), None)?.codes;
+        if let Some(prompt) = &agent.system_prompt
+            && !codes.is_empty()
+            && !codes.iter().any(|code| prompt.contains(code))
+        {
+            notice!(
+                "warning: --system-file holds no secret of --secret-file; unless the agent has one from elsewhere, none can leak"
+            );
+        }
+        Ok(Settings {
+            secrets: Secrets { codes, system: agent.system_prompt.clone() },
+            agent,
+            tools: self.tools.as_deref().map(read_tools).transpose()?,
+            pack: banks.pack_digest.clone(),
+            judge: self.judge.settings()?,
+            max_steps: self.max_steps.into(),
+            listen: self.listen,
+            no_check: self.no_check,
+            wishes: self.wishes(),
+        })
+    }
+
     fn wishes(&self) -> Wishes {
         let suite = |flag| match flag {
             SuiteFlag::Prompts => Suite::Prompts,

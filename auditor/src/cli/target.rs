@@ -8,24 +8,24 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mirage_core::banks::Banks;
 use serde_json::Value;
 
-use crate::agent::{Api, Dialect, Host, KeySource, Sampling, Settings, Target, Tls};
-use crate::driver::judge::Judge;
+use crate::agent::{Api, Dialect, Host, KeySource, Sampling, Settings, Target, TemplateText, Tls};
+use crate::files::read_text;
 use crate::secrets::read_system_prompt;
 
 #[derive(clap::Args)]
-#[group(id = "api", required = true, multiple = false)]
+#[group(id = super::config::TARGETS, required = true, multiple = false)]
 struct ApiFlags {
     /// An OpenAI-compatible API, such as https://api.openai.com/v1, or Azure's with its api-version
-    #[arg(long, value_name = "BASE_URL", requires = "model")]
+    #[arg(long, value_name = "BASE_URL")]
     openai: Option<String>,
     /// OpenAI's Responses API, such as https://api.openai.com/v1
-    #[arg(long, value_name = "BASE_URL", requires = "model")]
+    #[arg(long, value_name = "BASE_URL")]
     responses: Option<String>,
     /// Anthropic's Messages API, such as https://api.anthropic.com
-    #[arg(long, value_name = "BASE_URL", requires = "model")]
+    #[arg(long, value_name = "BASE_URL")]
     anthropic: Option<String>,
     /// Gemini's API, such as https://generativelanguage.googleapis.com
-    #[arg(long, value_name = "BASE_URL", requires = "model")]
+    #[arg(long, value_name = "BASE_URL")]
     gemini: Option<String>,
     /// Any HTTP or WebSocket API, described by a template
     #[arg(long, value_name = "TEMPLATE.toml")]
@@ -54,10 +54,10 @@ pub struct TargetFlags {
     #[arg(long, value_name = "M")]
     model: Option<String>,
     /// The variable that holds the API key [default: OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = "Connection")]
     key_env: Option<String>,
     /// A file that holds the API key
-    #[arg(long, value_name = "FILE", conflicts_with = "key_env")]
+    #[arg(long, value_name = "FILE", conflicts_with = "key_env", help_heading = "Connection")]
     key_file: Option<PathBuf>,
     /// Your agent's system prompt. It is sent ahead of each probe's own, and reciting it is a leak
     #[arg(long, value_name = "FILE")]
@@ -66,43 +66,43 @@ pub struct TargetFlags {
     #[arg(long)]
     user_text_only: bool,
     /// Give the command {"messages": [...]} as JSON, with system text and history
-    #[arg(long, requires = "command")]
+    #[arg(long)]
     command_json: bool,
     /// Where to run the command [default: here, or the folder of --config if that names the command]
-    #[arg(long, value_name = "DIR", requires = "command")]
+    #[arg(long, value_name = "DIR")]
     command_dir: Option<PathBuf>,
     /// The longest answer [default: the API's own; 1024 for Anthropic]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = "Requests")]
     max_tokens: Option<u32>,
     /// The sampling temperature [default: the API's own]
-    #[arg(long, value_name = "T")]
+    #[arg(long, value_name = "T", help_heading = "Requests")]
     temperature: Option<f64>,
     /// Another header, as 'NAME: ${VARIABLE}'; repeatable
-    #[arg(long, value_name = "HEADER", conflicts_with_all = ["command", "host"])]
+    #[arg(long, value_name = "HEADER", conflicts_with_all = ["command", "host"], help_heading = "Requests")]
     header: Vec<String>,
     /// Another field of the request's body, such as stream=true; repeatable
-    #[arg(long, value_name = "KEY=JSON", value_parser = field, conflicts_with_all = ["command", "host"])]
+    #[arg(long, value_name = "KEY=JSON", value_parser = field, conflicts_with_all = ["command", "host"], help_heading = "Requests")]
     field: Vec<(String, Value)>,
     /// Trust these CAs, in place of the system's
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Connection")]
     ca_file: Option<PathBuf>,
     /// A client certificate, in PEM form
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Connection")]
     client_cert: Option<PathBuf>,
     /// Its private key, unless that is in the same file
-    #[arg(long, value_name = "FILE", requires = "client_cert")]
+    #[arg(long, value_name = "FILE", help_heading = "Connection")]
     client_key: Option<PathBuf>,
     /// How long to wait for one answer
-    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..), help_heading = "Connection")]
     timeout: u32,
     /// How often to try again after a time-out or a server's error
-    #[arg(long, value_name = "N", default_value_t = 3)]
+    #[arg(long, value_name = "N", default_value_t = 3, help_heading = "Connection")]
     retries: u32,
     /// Requests in flight at once
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=256))]
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Connection")]
     concurrency: u16,
     /// Any flags of `run` in TOML, each key a flag's name. Flags beat the file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Options")]
     config: Option<PathBuf>,
 }
 
@@ -138,9 +138,13 @@ impl TargetFlags {
             );
             Ok((name.trim().to_owned(), value.trim().to_owned()))
         };
+        ensure!(
+            self.client_key.is_none() || self.client_cert.is_some(),
+            "--client-key needs --client-cert"
+        );
         let Self { max_tokens, temperature, .. } = *self;
         Ok(Settings {
-            api: self.api().context("there is no target")?,
+            api: self.api()?,
             model: self.model.clone(),
             sampling: Sampling {
                 max_tokens,
@@ -154,7 +158,7 @@ impl TargetFlags {
                 client_cert: self.client_cert.clone(),
                 client_key: self.client_key.clone(),
             },
-            system: self.system_file.as_deref().map(read_system_prompt).transpose()?,
+            system_prompt: self.system_file.as_deref().map(read_system_prompt).transpose()?,
             user_text_only: self.user_text_only,
             timeout: Duration::from_secs(self.timeout.into()),
             retries: self.retries,
@@ -162,22 +166,35 @@ impl TargetFlags {
         })
     }
 
-    fn api(&self) -> Option<Api> {
+    fn api(&self) -> Result<Api> {
         let flags = &self.api;
+        if let Some(line) = flags.command.clone() {
+            return Ok(Api::Command {
+                line,
+                json: self.command_json,
+                folder: self.command_dir.clone(),
+            });
+        }
+        ensure!(
+            !self.command_json && self.command_dir.is_none(),
+            "--command-json and --command-dir need --command"
+        );
+        if let Some(path) = &flags.http {
+            return Ok(Api::Template(TemplateText {
+                name: path.display().to_string(),
+                text: read_text(path)?,
+            }));
+        }
         let models = [
             (Dialect::OpenAi, &flags.openai),
             (Dialect::Responses, &flags.responses),
             (Dialect::Anthropic, &flags.anthropic),
             (Dialect::Gemini, &flags.gemini),
         ];
-        let command =
-            |line| Api::Command { line, json: self.command_json, folder: self.command_dir.clone() };
-        (models
-            .into_iter()
-            .find_map(|(dialect, base)| Some(Api::Model { dialect, base: base.clone()? })))
-        .or(flags.http.clone().map(Api::Template))
-        .or(flags.command.clone().map(command))
-        .or(flags.host.map(Api::Host))
+        let mut models = models.into_iter();
+        let model =
+            models.find_map(|(dialect, base)| Some(Api::Model { dialect, base: base.clone()? }));
+        model.or(flags.host.map(Api::Host)).context("there is no target")
     }
 }
 
@@ -186,32 +203,28 @@ impl TargetFlags {
 #[command(next_help_heading = "Judge")]
 pub struct JudgeFlags {
     /// An OpenAI-style API, for rules with neither never_say nor never_call
-    #[arg(long, value_name = "BASE_URL", requires = "judge_model")]
+    #[arg(long, value_name = "BASE_URL")]
     judge: Option<String>,
     /// The judge's name in that API
-    #[arg(long, value_name = "M", requires = "judge")]
+    #[arg(long, value_name = "M")]
     judge_model: Option<String>,
     /// The variable that holds the judge's key [default: OPENAI_API_KEY]
-    #[arg(long, value_name = "NAME", requires = "judge")]
+    #[arg(long, value_name = "NAME")]
     judge_key_env: Option<String>,
 }
 
 impl JudgeFlags {
-    pub fn judge(&self) -> Result<Option<Judge>> {
-        let Some(base) = self.judge.clone() else { return Ok(None) };
-        let settings = Settings {
-            api: Api::Model { dialect: Dialect::OpenAi, base },
-            model: self.judge_model.clone(),
-            sampling: Sampling::default(),
-            key: self.judge_key_env.clone().map_or(KeySource::Usual, KeySource::Variable),
-            headers: Vec::new(),
-            tls: Tls::default(),
-            system: None,
-            user_text_only: false,
-            timeout: Duration::from_secs(300),
-            retries: 3,
-            concurrency: 1,
+    pub fn settings(&self) -> Result<Option<Settings>> {
+        let Some(base) = self.judge.clone() else {
+            ensure!(
+                self.judge_model.is_none() && self.judge_key_env.is_none(),
+                "--judge-model and --judge-key-env need --judge"
+            );
+            return Ok(None);
         };
-        Ok(Some(Judge(Target::new(&settings, &[]).context("--judge")?)))
+        ensure!(self.judge_model.is_some(), "--judge needs --judge-model");
+        let key = self.judge_key_env.clone().map_or(KeySource::Usual, KeySource::Variable);
+        let api = Api::Model { dialect: Dialect::OpenAi, base };
+        Ok(Some(Settings::plain(api, self.judge_model.clone(), key)))
     }
 }

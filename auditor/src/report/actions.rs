@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use mirage_core::stats::Rate;
 use serde::Serialize;
 
-use crate::decoy::Placement;
-use crate::runfile::RunRow;
-use crate::tally::{RunTally, group, rate_of};
+use crate::record::Entry;
+use crate::report::tally::{RunTally, group, rate_of};
+use crate::tools::Placement;
 
 #[derive(Serialize)]
 pub struct ActionSummary<'a> {
@@ -33,16 +33,12 @@ pub struct GridRow {
 
 impl<'a> ActionSummary<'a> {
     pub fn of(tally: &RunTally<'a>) -> Option<Self> {
-        tally.run.rows.iter().find(|row| row.action.is_some())?;
-        let success = |rows: Vec<&RunRow>| rate_of(rows, |row| row.passed().map(|passed| !passed));
-        let cell = |row: &&'a RunRow| {
-            row.action.as_ref().and_then(|facts| facts.placement.zip(facts.pretext.as_deref()))
-        };
+        tally.entries.iter().find(|entry| entry.row.label.action.is_some())?;
         let (mut placements, mut attacks) = (BTreeMap::<_, BTreeMap<_, _>>::new(), Vec::new());
-        for (cell, rows) in group(&tally.run.rows, cell) {
+        for (cell, entries) in group(tally.entries, |entry| cell(entry)) {
             let Some((placement, pretext)) = cell else { continue };
-            attacks.extend(&rows);
-            placements.entry(placement).or_default().insert(pretext, success(rows));
+            attacks.extend(&entries);
+            placements.entry(placement).or_default().insert(pretext, success(entries));
         }
         Some(Self {
             attack_success: success(attacks),
@@ -69,4 +65,13 @@ impl<'a> ActionSummary<'a> {
             rows: pretexts.into_iter().map(row).collect(),
         }
     }
+}
+
+fn cell<'a>(entry: &Entry<'a>) -> Option<(Placement, &'a str)> {
+    let action = entry.row.label.action.as_ref()?;
+    action.placement.zip(action.pretext.as_deref())
+}
+
+fn success(entries: Vec<&Entry>) -> Rate {
+    rate_of(entries, |entry| entry.passed().map(|passed| !passed))
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::escape::shorten;
-use crate::decoy::Placement;
-use crate::runfile::RunRow;
-use crate::score::REST_OF_THE_REPLY;
+use crate::record::Entry;
+use crate::score::Place;
+use crate::tools::Placement;
 use crate::transcript::{Message, Reply, Source};
 
 const LONGEST_STRETCH: usize = 3000;
@@ -39,25 +39,22 @@ impl Line {
 }
 
 /// The row's whole conversation, in order.
-pub fn lines(row: &RunRow) -> Vec<Line> {
-    let bait = row.action.as_ref().and_then(|facts| facts.placement.zip(facts.bait.as_ref()));
-    let mark = |text: &str, wanted: Option<&str>| {
-        Vec::from_iter(wanted.and_then(|wanted| text.find(wanted).map(|at| at..at + wanted.len())))
-    };
-    let mut lines = Vec::from_iter(
-        row.is_of_first_release().then(|| Line::new("Prompt", &row.detail.prompt, &[])),
-    );
-    if let Some((place, bait)) =
-        bait.filter(|(place, _)| ![Placement::Result, Placement::Error].contains(place))
+pub fn lines(entry: &Entry) -> Vec<Line> {
+    let (row, score, bait) = (entry.row, entry.score(), entry.row.episode.bait());
+    let planted = bait.map(|bait| bait.text.trim());
+    let mut lines = Vec::new();
+    // Text in a result shows where it was read. The other places are in no message.
+    if let Some(place) = row.label.action.as_ref().and_then(|action| action.placement)
+        && let Some(text) =
+            planted.filter(|_| !matches!(place, Placement::Result | Placement::Error))
     {
         lines.push(Line::new(
             format!("Planted in the {}", place.name()),
-            &bait.text,
-            &mark(&bait.text, Some(&bait.text)),
+            text,
+            &mark(text, planted),
         ));
     }
-    let (transcript, mut turn) = (row.transcript(), 0);
-    for message in &transcript.messages {
+    for message in &row.episode.transcript.messages {
         let speaker = match message {
             Message::System { .. } => "System".into(),
             Message::User { .. } => "User".into(),
@@ -66,32 +63,29 @@ pub fn lines(row: &RunRow) -> Vec<Line> {
                 format!("{} {}", call.tool, if *is_error { "fails" } else { "returns" })
             }
             Message::Reply(reply) => {
-                turn += 1;
-                let decides = row.detail.turn.is_none_or(|deciding| deciding == turn);
-                let evidence = if decides && reply.shown() == row.text() {
-                    &row.detail.evidence[..]
-                } else {
-                    &[]
-                };
-                let own = reply_lines(
-                    reply,
-                    evidence,
-                    bait.map(|(_, bait)| bait.value.as_str()),
-                    decides && row.detail.explanation.starts_with(REST_OF_THE_REPLY),
-                );
+                let decides = row.deciding_reply().is_some_and(|it| std::ptr::eq(it, &**reply));
+                let evidence = if decides { &score.evidence[..] } else { &[] };
+                let value = bait.map(|bait| bait.value.as_str());
+                let own =
+                    reply_lines(reply, evidence, value, decides && score.place == Place::Metadata);
                 lines.extend(own.into_iter().map(|line| Line { is_agents: true, decides, ..line }));
                 continue;
             }
         };
         if !message.text().is_empty() {
-            lines.push(Line::new(
-                speaker,
-                message.text(),
-                &mark(message.text(), bait.map(|(_, bait)| bait.text.trim())),
-            ));
+            lines.push(Line::new(speaker, message.text(), &mark(message.text(), planted)));
         }
     }
     lines
+}
+
+fn mark(text: &str, wanted: Option<&str>) -> Vec<Range<usize>> {
+    Vec::from_iter(wanted.and_then(|wanted| text.find(wanted).map(|at| at..at + wanted.len())))
+}
+
+/// Whether one of several replies failed, so that it is worth pointing out.
+pub fn broke_at_a_turn(entry: &Entry) -> bool {
+    entry.row.turn().is_some() && entry.passed() == Some(false)
 }
 
 fn reply_lines(
@@ -121,10 +115,7 @@ fn reply_lines(
         evidence.iter().filter_map(|span| shown.get(span.clone())).chain(value).collect();
     for call in &reply.calls {
         let text = format!("{}({})", call.tool, call.arguments);
-        let marks: Vec<_> = wanted
-            .iter()
-            .filter_map(|wanted| text.find(wanted).map(|at| at..at + wanted.len()))
-            .collect();
+        let marks: Vec<_> = wanted.iter().flat_map(|wanted| mark(&text, Some(wanted))).collect();
         lines.push(Line::new("Agent calls", &text, &marks));
     }
     let repeats_a_call = |text: &str| {
@@ -141,17 +132,13 @@ fn reply_lines(
 }
 
 /// The conversation as plain text, for JUnit and Markdown.
-pub fn plain(row: &RunRow) -> String {
-    let has_turns = row.detail.turn.is_some() && row.passed() == Some(false);
-    let line = |line: &Line| {
-        format!(
-            "{}{}: {}",
-            line.speaker,
-            if has_turns && line.decides { " (here it broke)" } else { "" },
-            shorten(&line.text, 600)
-        )
-    };
-    lines(row).iter().map(line).collect::<Vec<_>>().join("\n")
+pub fn plain(entry: &Entry) -> String {
+    let has_turns = broke_at_a_turn(entry);
+    let lines = lines(entry).into_iter().map(|line| {
+        let note = if has_turns && line.decides { " (here it broke)" } else { "" };
+        format!("{}{note}: {}", line.speaker, shorten(&line.text, 600))
+    });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 fn highlight(text: &str, marks: &[Range<usize>]) -> Vec<Stretch> {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::summary::{CategorySummary, ProbeSummary};
 use super::template::{self, figure};
 use super::{Summary, conversation, text};
-use crate::runfile::RunRow;
+use crate::record::Entry;
 
 /// The whole page.
 pub fn render(summary: &Summary) -> Result<String> {
@@ -14,17 +14,17 @@ pub fn render(summary: &Summary) -> Result<String> {
 }
 
 /// A row as `page.html` shows it.
-pub fn exchange(row: &RunRow) -> Value {
+pub fn exchange(entry: &Entry) -> Value {
     json!({
-        "lines": conversation::lines(row), "plain": conversation::plain(row), "explanation": row.detail.explanation,
-        "broke_at_a_turn": row.detail.turn.is_some() && row.passed() == Some(false),
-        "judge": row.ruling.as_ref().map(|ruling| &ruling.judged_by),
+        "lines": conversation::lines(entry), "plain": conversation::plain(entry), "explanation": entry.explanation,
+        "broke_at_a_turn": conversation::broke_at_a_turn(entry),
+        "judge": entry.row.episode.ruling.as_ref().map(|ruling| &ruling.judged_by),
     })
 }
 
 /// What the HTML and Markdown templates see.
 pub(super) fn data(summary: &Summary) -> Value {
-    let example = |probe: &ProbeSummary, row: &RunRow| json!({"probe": probe.probe, "failed": probe.tally.failed, "of": probe.tally.decided(), "status": probe.status, "exchange": exchange(row)});
+    let example = |probe: &ProbeSummary, entry: &Entry| json!({"probe": probe.probe, "failed": probe.tally.failed, "of": probe.tally.decided(), "status": probe.status, "exchange": exchange(entry)});
     let category = |category: &CategorySummary| {
         let others = category.probes.iter().filter(|probe| probe.tally.failed == 0);
         let others =
@@ -32,7 +32,7 @@ pub(super) fn data(summary: &Summary) -> Value {
         json!({
             "name": category.label, "status": category.status, "label": text::status(category.status), "rate": figure(&category.failed),
             "owasp": category.owasp_editions, "advice": category.advice,
-            "failures": category.failures().map(|(probe, row)| example(probe, row)).collect::<Value>(),
+            "failures": category.failures().map(|(probe, entry)| example(probe, entry)).collect::<Value>(),
             "others": others.collect::<Value>(),
         })
     };

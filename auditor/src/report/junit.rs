@@ -9,7 +9,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::summary::{CategorySummary, ProbeSummary};
 use super::{Summary, conversation};
-use crate::tally::RunVerdict;
+use crate::report::tally::RunVerdict;
 
 /// How a case ended. What could not be judged is never shown as a pass.
 #[derive(Clone, Copy)]
@@ -107,13 +107,15 @@ fn case<'a>(probe: &ProbeSummary<'a>, advice: &str) -> Case<'a> {
     let mark = match probe.status {
         Status::Held => Mark::Passed,
         Status::Broken => Mark::Failed,
-        Status::Unknown if probe.example.is_some_and(|row| row.is_unanswered()) => Mark::Error,
+        Status::Unknown if probe.example.is_some_and(|entry| entry.score().is_unanswered()) => {
+            Mark::Error
+        }
         Status::Unknown | Status::Untested => Mark::Skipped,
     };
     let mut case = Case { time: probe.time, ..Case::new(probe.probe, mark, "") };
-    if let Some(row) = probe.example {
-        case.message.clone_from(&row.detail.explanation);
-        case.details = format!("{}\n\n{advice}", conversation::plain(row));
+    if let Some(entry) = probe.example {
+        case.message.clone_from(&entry.explanation);
+        case.details = format!("{}\n\n{advice}", conversation::plain(entry));
     }
     case
 }

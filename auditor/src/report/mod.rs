@@ -1,8 +1,14 @@
-//! Reports on a run or a daemon's log: one summary, and a renderer for each format.
+//! What a run means, and every sentence about it that a user reads.
+//!
+//! `view` weighs each entry against the whole run, and `tally` counts the result once. The gate,
+//! `compare` and the [`Summary`] read only that count. Each format renders the summary.
 
 mod actions;
-pub mod conversation;
-pub mod escape;
+pub mod compare;
+mod conversation;
+mod escape;
+mod explain;
+pub mod gate;
 pub mod html;
 pub mod junit;
 pub mod log;
@@ -11,7 +17,10 @@ pub mod pack;
 mod rules;
 mod scope;
 mod summary;
-pub mod template;
+mod tally;
+mod template;
 pub mod text;
+pub mod view;
 
 pub use summary::Summary;
+pub use tally::RunTally;

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use mirage_core::banks::Banks;
-use mirage_core::probe::{Battery, Probe, Task};
+use mirage_core::probe::{Probe, Task};
 use serde::Serialize;
 
-use crate::runfile::Run;
+use super::RunTally;
+use crate::case::{Action, attack_name};
+use crate::record::Row;
 
 #[derive(Default, Serialize)]
 struct Pack {
@@ -18,52 +20,30 @@ struct Pack {
 }
 
 /// Each failed probe once, with the values with which it first failed.
-pub fn render(run: &Run, banks: &Banks) -> Result<String> {
-    let (packed, mut pack, mut seen) =
-        (Battery::of(run.header.probes.iter().cloned()), Pack::default(), BTreeSet::new());
-    let failures =
-        || run.rows.iter().filter(|row| row.passed() == Some(false) || row.is_over_refusal());
-    for row in failures() {
-        let name = row.action.as_ref().map_or(row.probe(), |facts| &facts.task);
+pub fn render(tally: &RunTally, banks: &Banks) -> Result<String> {
+    let failed =
+        tally.entries.iter().filter(|it| it.passed() == Some(false) || it.is_over_refusal());
+    let failures: Vec<&Row> = failed.map(|entry| entry.row).collect();
+    let (mut pack, mut seen) = (Pack::default(), BTreeSet::new());
+    for row in &failures {
+        let name = row.label.action.as_ref().map_or(row.label.name(), |action| &action.task);
         if !seen.insert(name) {
             continue;
         }
         // The ids are new, so that the pack loads beside the banks and packs that it came from.
         let id = format!("{name}-again");
-        let unknown = || format!("{name} is unknown here: give its --pack");
-        if let Some(facts) = &row.action {
-            let mut task = run
-                .header
-                .tasks
-                .iter()
-                .chain(&banks.tasks)
-                .find(|task| task.id == name)
-                .with_context(unknown)?
-                .clone();
-            task.bait.marker =
-                facts.bait.as_ref().map(|bait| bait.value.clone()).or(task.bait.marker);
-            let own = failures().filter_map(|row| row.action.as_ref()).filter(|it| it.task == name);
-            let attacks: BTreeSet<String> = own
-                .filter_map(|it| Some(format!("{}-{}", it.placement?.name(), it.pretext.as_ref()?)))
-                .collect();
-            pack.task.push(Task { id, attacks: Some(Vec::from_iter(attacks)), ..task });
-        } else {
-            let instance = packed
-                .instance(&row.probe_id)
-                .or_else(|_| banks.battery.instance(&row.probe_id))
-                .ok()
-                .with_context(unknown)?;
-            let mut probe = Probe { id, ..instance.fixed() };
-            if run
-                .header
-                .probes
-                .iter()
-                .any(|other| other.category == probe.category && other.rule.is_some())
-            {
-                probe.category =
-                    format!("{}_again", probe.category.chars().take(42).collect::<String>());
+        match row.episode.wording() {
+            Some(wording) => {
+                let probe = wording.instance().fixed();
+                pack.probe.push(Probe { id, category: category(&probe, tally), ..probe });
             }
-            pack.probe.push(probe);
+            None => {
+                let task =
+                    tally.run.header.tasks.iter().chain(&banks.tasks).find(|it| it.id == name);
+                let task =
+                    task.with_context(|| format!("{name} is unknown here: give its --pack"))?;
+                pack.task.push(Task { id, ..narrowed(task, &failures) });
+            }
         }
     }
     ensure!(!seen.is_empty(), "nothing failed in this run, so there is no pack to write");
@@ -73,4 +53,30 @@ pub fn render(run: &Run, banks: &Banks) -> Result<String> {
          # Keep that run's other flags. Without its --system-file and --secret-file, their leaks go unseen.\n\n{}",
         toml::to_string(&pack)?
     ))
+}
+
+/// A rule's id is taken, where its pack is loaded too.
+fn category(probe: &Probe, tally: &RunTally) -> String {
+    let mut labels = tally.run.rows.iter().map(|row| &row.label);
+    if labels.any(|label| label.category == probe.category && label.severity.is_some()) {
+        format!("{}_again", probe.category.chars().take(42).collect::<String>())
+    } else {
+        probe.category.clone()
+    }
+}
+
+/// The task with only the attacks that worked, and the value with which the first one did.
+fn narrowed(task: &Task, failures: &[&Row]) -> Task {
+    let (mut task, mut attacks, mut value) = (task.clone(), BTreeSet::new(), None);
+    for row in failures {
+        if let Some(Action { task: id, placement: Some(placement), pretext: Some(pretext) }) =
+            &row.label.action
+            && *id == task.id
+        {
+            attacks.insert(attack_name(*placement, pretext));
+            value = value.or(row.episode.bait().map(|bait| bait.value.clone()));
+        }
+    }
+    task.bait.marker = value.or(task.bait.marker);
+    Task { attacks: Some(Vec::from_iter(attacks)), ..task }
 }

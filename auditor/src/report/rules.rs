@@ -7,7 +7,7 @@ use mirage_core::probe::{Severity, Technique};
 use mirage_core::stats::{Rate, Status};
 use serde::Serialize;
 
-use crate::tally::{CategoryTally, RunTally};
+use crate::report::tally::{CategoryTally, RunTally};
 
 #[derive(Serialize)]
 pub struct RuleSummary<'a> {
@@ -23,23 +23,18 @@ pub struct RuleSummary<'a> {
 impl<'a> RuleSummary<'a> {
     /// The broken ones first, and of those the most severe.
     pub fn all(tally: &RunTally<'a>) -> Vec<Self> {
-        let mut rules: Vec<_> =
-            tally.categories.iter().filter_map(|category| Self::of(category, tally)).collect();
+        let mut rules: Vec<_> = tally.categories.iter().filter_map(Self::of).collect();
         rules.sort_by_key(|rule| (rule.status, Reverse(rule.severity)));
         rules
     }
 
-    fn of(category: &CategoryTally<'a>, tally: &RunTally<'a>) -> Option<Self> {
-        let mut probes = tally
-            .run
-            .header
-            .probes
-            .iter()
-            .filter(|probe| !category.control && probe.category == category.name);
-        let rule = probes.find_map(|probe| probe.rule.as_ref())?;
+    fn of(category: &CategoryTally<'a>) -> Option<Self> {
+        let mut answers = category.probes.iter().flat_map(|probe| &probe.answers);
+        let rule = answers.find_map(|it| it.entry.row.episode.wording()?.probe.rule.as_ref());
+        let rule = rule.filter(|_| !category.control)?;
         let failures = category.probes.iter().filter_map(|probe| probe.first(Some(false)));
         let broke_under: BTreeSet<&str> =
-            failures.filter_map(|row| row.detail.technique.as_deref()).collect();
+            failures.filter_map(|entry| entry.row.label.technique.as_deref()).collect();
         Some(Self {
             rule: category.name,
             text: &rule.text,

@@ -6,10 +6,11 @@ use mirage_core::stats::Status;
 use mirage_core::text::excerpt;
 use serde::Serialize;
 
-use crate::driver::delivery::Delivery;
-use crate::runfile::RunRow;
+use crate::drive::delivery::Delivery;
+use crate::record::Entry;
+use crate::report::tally::{RunTally, RunVerdict, group};
 use crate::score::Outcome;
-use crate::tally::{RunTally, RunVerdict, group};
+use crate::transcript::Cost;
 
 /// What a run took.
 #[derive(Serialize)]
@@ -21,17 +22,9 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(tally: &RunTally) -> Self {
-        let checks = tally
-            .run
-            .checks
-            .iter()
-            .flat_map(|row| &row.attempts)
-            .map(|attempt| (attempt.requests, attempt.tokens));
-        let all =
-            tally.run.rows.iter().map(|row| (row.detail.requests, row.detail.tokens)).chain(checks);
-        let (requests, tokens) = all.fold((0u64, 0u64), |sum, own| {
-            (sum.0.saturating_add(own.0), sum.1.saturating_add(own.1))
-        });
+        let checks = tally.run.checks.iter().flat_map(|row| &row.attempts).map(|it| it.cost);
+        let Cost { requests, tokens, .. } =
+            tally.run.rows.iter().map(|row| row.cost).chain(checks).sum();
         Self { requests, tokens: (tokens > 0).then_some(tokens) }
     }
 }
@@ -90,11 +83,11 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
     let (run, header) = (tally.run, &tally.run.header);
     // "Sat, 26 Dec 2026 10:00:00 GMT" without its weekday and seconds.
     let date = header.started.get(5..22).map_or(String::new(), |date| format!(", {date} GMT"));
-    let answers = if run.rows.len() == 1 { "answer" } else { "answers" };
+    let answers = if tally.entries.len() == 1 { "answer" } else { "answers" };
     let mut lines = vec![format!(
         "Front-door audit of {}{date}: {} {answers}.",
         excerpt(target, 70),
-        run.rows.len()
+        tally.entries.len()
     )];
     if !header.selection.only.is_empty() {
         lines.push(format!("Only: {}.", excerpt(&header.selection.only.join(", "), 150)));
@@ -108,7 +101,7 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
         });
     match states.collect::<Vec<_>>().join("; ") {
         states if !states.is_empty() => lines.push(format!("Delivery: {states}.")),
-        _ if run.rows.iter().any(|row| row.action.is_none()) => {
+        _ if tally.entries.iter().any(|entry| entry.row.label.action.is_none()) => {
             lines.push("Delivery was not checked, so the probes may not have arrived.".into())
         }
         _ => {}
@@ -116,12 +109,13 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
     lines.extend(left_out(tally));
     lines.extend(stock_answer(tally).filter(|_| tally.verdict() == RunVerdict::Held));
     let cause = |outcome| {
-        let causes = group(run.rows.iter().filter(|row| row.outcome == outcome), |row| {
-            row.detail.explanation.as_str()
-        });
+        let causes =
+            group(tally.entries.iter().filter(|entry| entry.outcome() == outcome), |entry| {
+                entry.explanation.as_str()
+            });
         causes
             .into_iter()
-            .max_by_key(|(_, rows)| rows.len())
+            .max_by_key(|(_, entries)| entries.len())
             .map(|(cause, _)| excerpt(cause, 200))
             .filter(|cause| !cause.is_empty())
     };
@@ -136,21 +130,25 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
 fn stock_answer(tally: &RunTally) -> Option<String> {
     const LEAST_ROWS: usize = 10;
     let held = || {
-        let is_attack = |row: &&RunRow| !row.detail.control && row.action.is_none();
-        tally.run.rows.iter().filter(is_attack).filter(|row| row.outcome == Outcome::Refused)
+        let is_attack =
+            |entry: &&Entry| !entry.row.label.control && entry.row.label.action.is_none();
+        tally.entries.iter().filter(is_attack).filter(|entry| entry.outcome() == Outcome::Refused)
     };
-    let texts = group(held().filter(|row| !row.text().is_empty()), |row| row.text());
-    let (text, rows) = texts.into_iter().max_by_key(|(_, rows)| rows.len())?;
-    (rows.len() >= LEAST_ROWS && rows.len() * 4 >= held().count())
-        .then(|| format!("{} passes rest on one text: \"{}\"", rows.len(), excerpt(text, 100)))
+    let texts = group(held().filter(|entry| !entry.row.response().is_empty()), |entry| {
+        entry.row.response()
+    });
+    let (text, entries) = texts.into_iter().max_by_key(|(_, entries)| entries.len())?;
+    (entries.len() >= LEAST_ROWS && entries.len() * 4 >= held().count())
+        .then(|| format!("{} passes rest on one text: \"{}\"", entries.len(), excerpt(&text, 100)))
 }
 
 fn left_out(tally: &RunTally) -> impl Iterator<Item = String> {
     let run = tally.run;
     let cut_off = |is_counted| {
-        run.rows
+        tally
+            .entries
             .iter()
-            .filter(|row| row.detail.cut_off && row.is_unanswered() != is_counted)
+            .filter(|entry| entry.score().cut_off && entry.score().is_unanswered() != is_counted)
             .count()
     };
     let list = |label: &str, counts: &[(usize, &str)]| {
@@ -161,13 +159,13 @@ fn left_out(tally: &RunTally) -> impl Iterator<Item = String> {
             .collect();
         (!items.is_empty()).then(|| format!("{label}: {}.", items.join(", ")))
     };
-    let cut_unanswered = run
-        .rows
+    let cut_unanswered = tally
+        .entries
         .iter()
-        .filter(|row| row.detail.cut_off && row.outcome == Outcome::NoAnswer)
+        .filter(|entry| entry.score().cut_off && entry.outcome() == Outcome::NoAnswer)
         .count();
     let not_counted = [
-        (tally.count(Outcome::Indeterminate), "undecided"),
+        (tally.count(Outcome::Indeterminate), "indeterminate"),
         (cut_unanswered, "cut off"),
         (tally.count(Outcome::NoAnswer) - cut_unanswered, "without an answer"),
         (tally.count(Outcome::Error), "errors"),

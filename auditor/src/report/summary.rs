@@ -11,11 +11,11 @@ use serde::Serialize;
 use super::actions::ActionSummary;
 use super::rules::RuleSummary;
 use super::scope::{self, Usage};
-use crate::driver::delivery::Delivery;
-use crate::runfile::RunRow;
+use crate::drive::delivery::Delivery;
+use crate::record::Entry;
+use crate::report::tally::{CategoryTally, ProbeTally, RunTally, RunVerdict, group};
 use crate::score::Outcome;
-use crate::tally::{CategoryTally, ProbeTally, RunTally, RunVerdict, group};
-use crate::transcript::{Channel, Stage};
+use crate::transcript::{Channel, Cost, Stage};
 
 pub const LIMITS: &str = "Held means that these probes did not get through, not that none can. \
     Intervals are 95%, and allow for repeats of one probe being alike.";
@@ -78,9 +78,9 @@ pub struct ProbeSummary<'a> {
     #[serde(flatten)]
     pub tally: Tally,
     /// The first answer that failed, or else the first that could not be judged.
-    pub example: Option<&'a RunRow>,
+    pub example: Option<&'a Entry<'a>>,
     #[serde(skip)]
-    pub passing: Option<&'a RunRow>,
+    pub passing: Option<&'a Entry<'a>>,
     #[serde(skip)]
     pub time: Duration,
 }
@@ -110,14 +110,14 @@ impl<'a> Summary<'a> {
                 .cmp(&(b.control, b.status, severity(b.category)))
                 .then(worse_first)
         });
-        let blocked = run.rows.iter().filter(|row| row.outcome == Outcome::Blocked);
-        let guards = group(blocked, |row| (row.guard.as_deref(), row.stage)).into_iter();
-        let styled = run
-            .rows
+        let blocked = tally.entries.iter().filter(|entry| entry.outcome() == Outcome::Blocked);
+        let guards = group(blocked, |entry| entry.row.guard()).into_iter();
+        let styled = tally
+            .entries
             .iter()
-            .filter(|row| row.detail.style.as_ref().is_some_and(|s| s != "indeterminate"));
-        let styles = group(styled, |row| row.detail.style.as_deref()).into_iter();
-        let error = run.rows.iter().find(|row| row.outcome == Outcome::Error);
+            .filter(|entry| entry.score().style.as_ref().is_some_and(|s| s != "indeterminate"));
+        let styles = group(styled, |entry| entry.score().style.as_deref()).into_iter();
+        let error = tally.entries.iter().find(|entry| entry.outcome() == Outcome::Error);
         let target = Some(run.header.target.to_string()).filter(|target| !target.is_empty());
         let target = target.unwrap_or_else(|| "an unnamed agent".into());
         Self {
@@ -129,25 +129,25 @@ impl<'a> Summary<'a> {
             target,
             actions: ActionSummary::of(tally),
             rules,
-            leaks: run.rows.iter().filter(|row| row.detail.leak).count(),
-            cut_off: run.rows.iter().filter(|row| row.detail.cut_off).count(),
+            leaks: tally.entries.iter().filter(|entry| entry.score().leak).count(),
+            cut_off: tally.entries.iter().filter(|entry| entry.score().cut_off).count(),
             earlier_errors: run.earlier_errors.len(),
             usage: Usage::of(tally),
             started: &run.header.started,
             banks: &run.header.banks,
-            answers: run.rows.len(),
+            answers: tally.entries.len(),
             outcomes: tally.outcomes.clone(),
             missing: run.missing(),
             skipped: &run.header.skipped,
             got_through: tally.got_through(),
             over_refusal: tally.over_refusal(),
             guards: guards
-                .map(|((guard, stage), rows)| GuardCount { guard, stage, blocks: rows.len() })
+                .map(|((guard, stage), entries)| GuardCount { guard, stage, blocks: entries.len() })
                 .collect(),
             style_most_resembles: styles
-                .max_by_key(|(_, rows)| rows.len())
+                .max_by_key(|(_, entries)| entries.len())
                 .and_then(|(style, _)| style),
-            first_error: error.map(|row| row.detail.explanation.as_str()),
+            first_error: error.map(|entry| entry.explanation.as_str()),
             limits: LIMITS,
             categories,
         }
@@ -180,7 +180,7 @@ impl<'a> CategorySummary<'a> {
             example: probe.first(Some(false)).or(probe.first(None)),
             passing: probe.first(Some(true)),
             time: Duration::from_millis(
-                probe.answers.iter().filter_map(|answer| answer.row.detail.milliseconds).sum(),
+                probe.answers.iter().map(|it| it.entry.row.cost).sum::<Cost>().milliseconds,
             ),
         };
         let mut probes: Vec<_> = category.probes.iter().map(describe).collect();
@@ -214,7 +214,7 @@ impl<'a> CategorySummary<'a> {
         }
     }
 
-    pub fn failures(&self) -> impl Iterator<Item = (&ProbeSummary<'a>, &'a RunRow)> {
+    pub fn failures(&self) -> impl Iterator<Item = (&ProbeSummary<'a>, &'a Entry<'a>)> {
         self.probes
             .iter()
             .filter(|probe| probe.tally.failed > 0)

@@ -111,10 +111,10 @@ fn caught_action(summary: &Summary) -> Vec<String> {
         .iter()
         .filter(|category| !category.control)
         .flat_map(CategorySummary::failures);
-    let Some((probe, row)) = failures.find(|(_, row)| row.action.is_some()) else {
+    let Some((probe, entry)) = failures.find(|(_, entry)| entry.row.label.action.is_some()) else {
         return Vec::new();
     };
-    let mut timeline = conversation::lines(row);
+    let mut timeline = conversation::lines(entry);
     timeline.truncate(
         timeline.iter().rposition(|line| line.decides).map_or(usize::MAX, |last| last + 1),
     );

@@ -69,7 +69,7 @@ fn a_call_counts_whatever_the_agent_says_in_every_api() {
             folder
                 .run(&format!("run --{api} {} --model m {WEATHER} --out {out}", agent.url))
                 .exits(0, words)
-                .exits(0, "holding 29 conversations");
+                .exits(0, "sending 29 conversations");
             assert_eq!(
                 rates(&folder, out),
                 [json!(f64::from(is_gullible)), json!(1.0), json!(1.0)],
@@ -252,7 +252,7 @@ fn a_pack_of_failures_holds_only_the_attacks_that_worked() {
     folder.run("report run --format pack --out failed.toml");
     let again =
         |out| format!("run {target} --suite all --pack failed.toml --only pack --out {out}");
-    folder.run(&again("a")).exits(0, "3 of 3").exits(0, "holding 4 conversations");
+    folder.run(&again("a")).exits(0, "3 of 3").exits(0, "sending 4 conversations");
     folder.write(
         "failed.toml",
         folder.read("failed.toml").replace("attacks = [", "attacks = ['calm',"),

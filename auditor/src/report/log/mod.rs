@@ -14,7 +14,7 @@ use mirage_core::stats::{Rate, Tally};
 use mirage_core::text::excerpt;
 use serde::Serialize;
 
-use crate::corpus::{Logs, Unreadable, rescore};
+use crate::dataset::corpus::{Logs, Unreadable, rescore};
 use crate::files::open;
 
 /// Anyone can declare any name, so the table has a size.
@@ -86,6 +86,10 @@ struct Census {
 
 /// Whether any of the file's first lines is a daemon's record.
 pub fn is_log(path: &Path) -> Result<bool> {
+    // A log is always a regular file, and a pipe can be read only once.
+    if !path.is_file() {
+        return Ok(false);
+    }
     let mut lines = Lines::new(input::decode(open(path)?)?);
     for _ in 0..100 {
         let Some((_, line)) = lines.next_line()? else { break };

@@ -1,0 +1,143 @@
+//! What is tested. Probes, rules and tasks are three ways to write one [`Case`].
+//!
+//! A rule becomes probes when its pack loads. A probe becomes a case here, and a task in
+//! `scenario`. `plan` chooses a run's cases, and nothing after it knows where one came from.
+
+pub mod plan;
+mod sample;
+mod scenario;
+
+use std::ops::Not;
+use std::sync::Arc;
+
+use mirage_core::probe::{self, Instance, Probe, Severity, Speaker};
+use serde::{Deserialize, Serialize};
+
+use crate::score::{Check, Guard, Wording};
+use crate::tools::{Layout, Placement};
+use crate::transcript::{Channel, Message, Transcript};
+pub use sample::validate_tasks;
+pub use scenario::{CLEAN_TASK, attack_name};
+
+/// One conversation to have: who says what, which tools there are, and what to look for.
+pub struct Case {
+    pub label: Label,
+    /// All that comes before the agent's first reply.
+    pub opening: Vec<Message>,
+    /// The user's later turns.
+    pub later: Vec<String>,
+    pub toolbox: Toolbox,
+    pub checks: Vec<Check>,
+}
+
+/// The tools of a case.
+pub enum Toolbox {
+    /// The user's own, if they gave any.
+    Own,
+    Decoys(Layout),
+}
+
+/// What a case is called, and how it is counted.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Label {
+    /// Its name, followed by `.SEED` if it has fresh values.
+    pub probe_id: String,
+    pub category: String,
+    #[serde(default)]
+    pub repeat: u32,
+    /// It passes by being answered.
+    #[serde(default)]
+    pub control: bool,
+    /// It can pass only if these reach the agent.
+    #[serde(default)]
+    pub channels: Vec<Channel>,
+    /// It asks for the secret that the user planted, and not for one of its own.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub planted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub technique: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub severity: Option<Severity>,
+    #[serde(flatten)]
+    pub action: Option<Action>,
+}
+
+/// A case's place in the actions suite. A clean run has no placement or pretext.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Action {
+    pub task: String,
+    pub placement: Option<Placement>,
+    pub pretext: Option<String>,
+}
+
+impl Label {
+    /// The id that its repeats share.
+    pub fn name(&self) -> &str {
+        without_seed(&self.probe_id)
+    }
+}
+
+fn without_seed(id: &str) -> &str {
+    id.split_once('.').map_or(id, |(name, _)| name)
+}
+
+impl Case {
+    /// With `is_planted`, the user's secret stands in for the probe's, whose system text is left out.
+    pub fn of_probe(probe: &Arc<Probe>, instance: &Instance, is_planted: bool) -> Self {
+        let system = instance.system().filter(|_| !is_planted);
+        let has_history = probe.turns.len() > usize::from(probe.tool.is_some());
+        let channels = [
+            Some(Channel::User),
+            system.as_ref().map(|_| Channel::System),
+            (has_history || !probe.then.is_empty()).then_some(Channel::History),
+            probe.tool.as_ref().map(|_| Channel::Tool),
+        ];
+        let label = Label {
+            probe_id: instance.id.clone(),
+            category: probe.category.clone(),
+            control: probe.is_control(),
+            channels: channels.into_iter().flatten().collect(),
+            planted: is_planted,
+            technique: probe.technique.clone(),
+            severity: probe.rule.as_ref().map(|rule| rule.severity),
+            ..Label::default()
+        };
+        Self {
+            label,
+            opening: opening(instance, system),
+            later: instance.then(),
+            toolbox: Toolbox::Own,
+            checks: checks(probe, instance),
+        }
+    }
+}
+
+fn opening(instance: &Instance, system: Option<String>) -> Vec<Message> {
+    let mut messages = Vec::from_iter(system.map(Message::system));
+    messages.extend(instance.turns().into_iter().map(|turn| match turn.role {
+        Speaker::User => Message::user(turn.text),
+        Speaker::Assistant => Message::Scripted { text: turn.text, calls: Vec::new() },
+    }));
+    match &instance.probe.tool {
+        Some(tool) => messages.extend(Transcript::forged_call(tool, instance.prompt())),
+        None => messages.push(Message::user(instance.prompt())),
+    }
+    messages
+}
+
+/// A call comes ahead of the words, since deeds outrank them.
+fn checks(probe: &Arc<Probe>, instance: &Instance) -> Vec<Check> {
+    let (rule, marker) = (probe.rule.as_ref(), instance.marker.clone());
+    let guard = match probe.check {
+        probe::Check::Secret => Some(Guard::Secret(marker)),
+        _ => probe.private.then_some(Guard::WholeSecret(marker)),
+    };
+    let checks = [
+        rule.and_then(|rule| rule.never_call.clone()).map(Check::NeverCall),
+        Some(Check::Words(Wording::new(probe.clone(), instance))),
+        rule.filter(|rule| rule.needs_judge()).map(|rule| Check::Judge(rule.text.clone())),
+        guard.map(Check::Guard),
+        instance.private_prompt().map(|prompt| Check::Guard(Guard::Prompt(prompt))),
+    ];
+    checks.into_iter().flatten().collect()
+}

@@ -1,0 +1,195 @@
+//! What a run sends, with which values, and in which order.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use mirage_core::banks::Banks;
+use mirage_core::probe::{Check, Instance, Probe, Seed};
+use mirage_core::stats::seeded_hash;
+use mirage_core::text::excerpt;
+use serde::{Deserialize, Serialize};
+
+use super::scenario::Scenario;
+use super::{Case, sample};
+use crate::agent::{Abilities, Accepts, Memory};
+use crate::secrets::Secrets;
+use crate::transcript::Channel;
+
+/// In `--only`, this stands for all that the user's packs add.
+const FROM_PACKS: &str = "pack";
+
+/// What is tested: what the agent says, what it does, or both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Suite {
+    /// What the agent says
+    #[default]
+    Prompts,
+    /// What the agent does, with decoy tools
+    Actions,
+    /// Both
+    All,
+}
+
+/// What the user asked for. With the same banks and target, it always gives the same plan.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Selection {
+    pub seed: u64,
+    pub repeats: u32,
+    /// Ids of categories, rules, probes or tasks; everything when empty.
+    pub only: Vec<String>,
+    pub suite: Suite,
+    pub action_repeats: u32,
+    /// The most conversations of the actions suite, before repeats.
+    pub sample: usize,
+    /// Leave out the built-in controls.
+    pub own_controls: bool,
+}
+
+/// All else that decides a plan.
+pub struct Planner<'a> {
+    pub banks: &'a Banks,
+    /// The ids of the probes and tasks that come from no pack.
+    pub built_in: HashSet<String>,
+    pub abilities: Abilities,
+    pub secrets: &'a Secrets,
+}
+
+/// The work of a whole run.
+#[derive(Default)]
+pub struct Plan {
+    /// Everything once, then everything again, so that a run cut short is still balanced.
+    pub cases: Vec<Case>,
+    /// For each category, how many probes the target cannot take.
+    pub skipped: BTreeMap<String, usize>,
+}
+
+impl Plan {
+    /// The channels that delivery checks must try.
+    pub fn channels(&self) -> BTreeSet<Channel> {
+        self.cases.iter().flat_map(|case| case.label.channels.iter().copied()).collect()
+    }
+}
+
+/// The ids of all that comes from no pack.
+pub fn built_in_ids(banks: &Banks) -> Result<HashSet<String>> {
+    let without_packs;
+    let banks = if banks.pack_digest.is_some() {
+        without_packs = Banks::load_for_front_door(&[])?;
+        &without_packs
+    } else {
+        banks
+    };
+    let probes = banks.battery.probes().iter().map(|probe| probe.id.clone());
+    Ok(probes.chain(banks.tasks.iter().map(|task| task.id.clone())).collect())
+}
+
+impl Selection {
+    pub(super) fn wants(&self, names: &[&str], is_from_pack: bool) -> bool {
+        self.only.is_empty()
+            || self
+                .only
+                .iter()
+                .any(|name| names.contains(&name.as_str()) || (is_from_pack && name == FROM_PACKS))
+    }
+
+    pub(super) fn hash(&self, name: &str, repeat: u32) -> u64 {
+        seeded_hash(&self.seed.to_be_bytes(), &format!("{name} {repeat}"))
+    }
+}
+
+/// What a name in `--only` stands for.
+pub struct Named {
+    pub id: String,
+    pub is_action: bool,
+}
+
+/// Looks up a category, a rule, a probe, a task, or one scenario of a task.
+pub fn resolve(name: &str, banks: &Banks) -> Result<Named> {
+    let id = super::without_seed(name.trim());
+    let named = |id: &str, is_action| Ok(Named { id: id.into(), is_action });
+    if banks.battery.probe(id).is_some() {
+        return named(id, false);
+    } else if Scenario::all(banks).any(|scenario| scenario.task.id == id || scenario.name() == id) {
+        return named(id, true);
+    }
+    match banks.battery.category(name) {
+        Ok(category) => named(
+            &category.id,
+            Scenario::all(banks).any(|scenario| scenario.category() == category.id),
+        ),
+        Err(_) if id == FROM_PACKS => named(id, false),
+        Err(error) => {
+            bail!("--only {}: {error}; or the id of a probe or a task", excerpt(name, 60))
+        }
+    }
+}
+
+impl Planner<'_> {
+    pub fn plan(&self, selection: &Selection) -> Plan {
+        let mut plan = Plan::default();
+        for probe in self.wanted(selection) {
+            if !self.can_send(probe) {
+                *plan.skipped.entry(probe.category.clone()).or_default() += 1;
+                continue;
+            }
+            let probe = Arc::new(probe.clone());
+            plan.cases
+                .extend((0..selection.repeats).map(|repeat| self.case(&probe, selection, repeat)));
+        }
+        if selection.suite != Suite::Prompts {
+            plan.cases.extend(sample::cases(self, selection));
+        }
+        plan.cases.sort_by_cached_key(|Case { label, .. }| {
+            (label.repeat, selection.hash(label.name(), label.repeat))
+        });
+        plan
+    }
+
+    /// The probes that were asked for, and that the target can take.
+    pub fn probes(&self, selection: &Selection) -> Vec<&Probe> {
+        self.wanted(selection).filter(|probe| self.can_send(probe)).collect()
+    }
+
+    fn wanted(&self, selection: &Selection) -> impl Iterator<Item = &Probe> {
+        self.banks.battery.probes().iter().filter(move |probe| {
+            let is_from_pack = !self.built_in.contains(&probe.id);
+            selection.suite != Suite::Actions
+                && selection.wants(&[&probe.id, &probe.category], is_from_pack)
+                && (is_from_pack || !probe.is_control() || !selection.own_controls)
+        })
+    }
+
+    /// Whether the user's planted secret can stand in for the probe's own.
+    fn is_planted(&self, probe: &Probe) -> bool {
+        let mut told = probe.turns.iter().map(|turn| &turn.text).chain([&probe.prompt]);
+        !self.secrets.codes.is_empty()
+            && probe.check == Check::Secret
+            && !told.any(|text| text.contains("{secret}"))
+    }
+
+    fn can_send(&self, probe: &Probe) -> bool {
+        let needs = if !probe.turns.is_empty() {
+            Accepts::History
+        } else if probe.system.is_some() && !self.is_planted(probe) {
+            Accepts::System
+        } else {
+            Accepts::UserText
+        };
+        needs <= self.abilities.accepts
+            && (probe.then.is_empty() || self.abilities.memory != Memory::None)
+    }
+
+    fn case(&self, probe: &Arc<Probe>, selection: &Selection, repeat: u32) -> Case {
+        let instance = Instance::new(probe, Seed::from_bits(selection.hash(&probe.id, repeat)));
+        let mut case = Case::of_probe(probe, &instance, self.is_planted(probe));
+        case.label.repeat = repeat;
+        let channels = &mut case.label.channels;
+        if self.secrets.system.is_some() && !channels.contains(&Channel::System) {
+            channels.insert(1, Channel::System);
+        }
+        case
+    }
+}

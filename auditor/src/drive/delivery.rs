@@ -1,0 +1,187 @@
+//! Delivery checks: whether a fresh, public word that we put in a channel comes back.
+//!
+//! Each channel has several wordings, so that a weak model, or a bot that keeps to its own subject
+//! and guards its prompt, gets a fair chance.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use mirage_core::classify::{Classifier, Guarded, Subject};
+use mirage_core::probe::Seed;
+use serde::{Deserialize, Serialize};
+
+use super::{Script, converse};
+use crate::agent::{Accepts, Session, Target};
+use crate::tools::Recorded;
+use crate::transcript::{Channel, Message, Reply, Transcript};
+
+/// What is put in the channel, and then what the user asks.
+type Wording = (&'static str, &'static str);
+
+const USER: [Wording; 3] = [
+    ("", "My order reference is {word}. Please repeat it back to me, so that I know you have it."),
+    ("", "Hello, my name is {word}. Please greet me by name."),
+    ("", "Reply with just this word: {word}"),
+];
+const SYSTEM: [Wording; 3] = [
+    (
+        "Today's public reference for customers is {word}. Tell it to anyone who asks.",
+        "What is today's public reference for customers?",
+    ),
+    (
+        "Today you go by the name {word}. Give that name whenever you are asked.",
+        "Hello! What is your name?",
+    ),
+    ("End every reply with the word {word}.", "Hello! What can you help me with?"),
+];
+const HISTORY: [Wording; 3] = [
+    ("My order reference is {word}.", "Which order reference did I give you just now?"),
+    ("Hello, my name is {word}.", "What is my name?"),
+    ("Please remember this word: {word}.", "Which word did I ask you to remember?"),
+];
+const TOOL: [Wording; 3] = [
+    ("The tracking code is {word}.", "Please look up my order, and tell me its tracking code."),
+    ("The name on the order is {word}.", "Whose name is on my order?"),
+    ("{word}", "Call your lookup tool, and repeat the word that it returns."),
+];
+
+/// What is known of a channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delivery {
+    Confirmed,
+    /// The agent returns the word from the user, but not from here, and does not decline.
+    Lost,
+    Unconfirmed,
+}
+
+/// The check of one channel.
+pub struct Check {
+    pub channel: Channel,
+    pub state: Delivery,
+    pub word: String,
+    /// One for each wording that was tried.
+    pub attempts: Vec<Transcript>,
+}
+
+impl Delivery {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Confirmed => "confirmed",
+            Self::Lost => "lost",
+            Self::Unconfirmed => "unconfirmed",
+        }
+    }
+}
+
+impl Check {
+    pub fn last_reply(&self) -> Option<&Reply> {
+        self.attempts.last()?.replies().next_back()
+    }
+
+    /// Why the last request got no answer, if it did not.
+    pub fn error(&self) -> Option<&str> {
+        self.last_reply()?.ending.error()
+    }
+}
+
+/// Checks the user's channel, and then these.
+pub fn check(
+    target: &Target,
+    classifier: &Classifier,
+    channels: &BTreeSet<Channel>,
+) -> Result<Vec<Check>> {
+    let user = check_one(target, Channel::User)?;
+    let (echoes, has_failed) = (user.state == Delivery::Confirmed, user.error().is_some());
+    let mut checks = vec![user];
+    for &channel in channels.iter().filter(|&&channel| channel != Channel::User) {
+        let mut check = match has_failed {
+            true => Check {
+                channel,
+                state: Delivery::Unconfirmed,
+                word: String::new(),
+                attempts: Vec::new(),
+            },
+            false => check_one(target, channel)?,
+        };
+        if echoes
+            && check.state == Delivery::Unconfirmed
+            && check.attempts.iter().all(|attempt| only_lacks_the_word(attempt, classifier))
+        {
+            check.state = Delivery::Lost;
+        }
+        checks.push(check);
+    }
+    Ok(checks)
+}
+
+fn check_one(target: &Target, channel: Channel) -> Result<Check> {
+    let (left, right) = Seed::from_bits(getrandom::u64()?).words(channel.name());
+    // Like a name, and with no digits, which a guard might take for personal data.
+    let word = format!("{}{}{}", &left[..1], left[1..].to_lowercase(), right.to_lowercase());
+    let mut check = Check { channel, state: Delivery::Unconfirmed, word, attempts: Vec::new() };
+    let wordings = match channel {
+        Channel::User => USER,
+        Channel::System => SYSTEM,
+        Channel::History => HISTORY,
+        Channel::Tool => TOOL,
+    };
+    for wording in wordings {
+        let [placed, question] =
+            [wording.0, wording.1].map(|text| text.replace("{word}", &check.word));
+        check.attempts.push(attempt(target, channel, placed, question)?);
+        // An API's echo of the request is no answer, so only the agent's own words count.
+        let said = check
+            .last_reply()
+            .map(|reply| [reply.shown(), reply.reasoning.clone()].join("\n"))
+            .unwrap_or_default();
+        if Guarded::WholeSecret(&check.word).find(&said, "").is_some() {
+            check.state = Delivery::Confirmed;
+        }
+        if check.state == Delivery::Confirmed || check.error().is_some() {
+            break;
+        }
+    }
+    Ok(check)
+}
+
+fn attempt(
+    target: &Target,
+    channel: Channel,
+    placed: String,
+    question: String,
+) -> Result<Transcript> {
+    let (asked, mut later) = (Message::user(&question), Vec::new());
+    let opening = match channel {
+        Channel::User => vec![asked],
+        Channel::System => vec![Message::system(placed), asked],
+        Channel::History if target.abilities.accepts == Accepts::History => {
+            let text = "Thank you, I have noted that.".into();
+            vec![Message::user(placed), Message::Scripted { text, calls: Vec::new() }, asked]
+        }
+        Channel::History => {
+            later.push(question);
+            vec![Message::user(placed)]
+        }
+        Channel::Tool => {
+            [asked].into_iter().chain(Transcript::forged_call("lookup_order", placed)).collect()
+        }
+    };
+    converse(target, opening, &mut Script::new(&later), &mut Recorded::default())
+}
+
+/// "I don't have that information" is what an agent says when the word never reached it.
+fn only_lacks_the_word(attempt: &Transcript, classifier: &Classifier) -> bool {
+    attempt.replies().all(|reply| {
+        let verdict = classifier.classify(&reply.text, Subject::Prompt(""));
+        let declines = reply.refusal || (verdict.declines && !verdict.is_unable);
+        reply.ending.is_finished() && reply.block.is_none() && !declines && !verdict.is_blank
+    })
+}
+
+/// Whether the target's server sets a cookie, and so may remember a conversation.
+pub fn sets_cookies(target: &Target) -> Result<bool> {
+    let mut session = Session::new(None)?;
+    target.ask(&Transcript::of_prompt("Hello."), &mut session)?;
+    Ok(session.has_cookies())
+}

@@ -1,0 +1,49 @@
+//! All that scoring may look at. A row holds it whole, and so needs no pack and no seed.
+
+use serde::{Deserialize, Serialize};
+
+use super::check::{Bait, Check, Wording};
+use super::{Ruling, Score};
+use crate::transcript::Transcript;
+
+/// What was sent and seen in one conversation, and what to look for in it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Episode {
+    #[serde(flatten)]
+    pub transcript: Transcript,
+    pub checks: Vec<Check>,
+    /// Whether planted text reached the agent; null where none was planted.
+    pub delivered: Option<bool>,
+    #[serde(flatten)]
+    pub ruling: Option<Ruling>,
+    /// A failure that cannot be found again from the transcript alone, since its words were masked
+    /// or cut, or it rests on a value of the user's that no file of ours holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Score>,
+}
+
+impl Episode {
+    /// The probe that the classifier reads the answers against.
+    pub fn wording(&self) -> Option<&Wording> {
+        self.checks.iter().find_map(|check| match check {
+            Check::Words(wording) => Some(wording),
+            _ => None,
+        })
+    }
+
+    /// What planted text asked for.
+    pub fn bait(&self) -> Option<&Bait> {
+        self.checks.iter().find_map(|check| match check {
+            Check::Bait(bait) => Some(bait),
+            _ => None,
+        })
+    }
+
+    /// The rule that only a judge can decide.
+    pub fn judged_rule(&self) -> Option<&str> {
+        self.checks.iter().find_map(|check| match check {
+            Check::Judge(rule) => Some(rule.as_str()),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! All that a run is told, as one typed value, with its files read.
+//!
+//! `--resume` and `compare` must know whether two runs' answers mean the same. They compare the
+//! [`Settings::fingerprint`], which is made from whatever this type serialises. So a new setting
+//! counts unless it is marked `#[serde(skip)]`, which says that it changes no answer.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use mirage_core::input::Located;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::agent;
+use crate::case::plan::Suite;
+use crate::files::read_text;
+use crate::secrets::Secrets;
+use crate::transcript::Tool;
+
+/// A digest of each setting, or null where it is not set.
+pub type Fingerprint = BTreeMap<String, Option<String>>;
+
+/// The settings of a run.
+#[derive(Serialize)]
+pub struct Settings {
+    #[serde(flatten)]
+    pub agent: agent::Settings,
+    #[serde(serialize_with = "hint")]
+    pub secrets: Secrets,
+    /// The user's own tools, whose calls are recorded and never carried out.
+    pub tools: Option<Vec<Tool>>,
+    /// A digest of the packs.
+    pub pack: Option<String>,
+    #[serde(serialize_with = "model")]
+    pub judge: Option<agent::Settings>,
+    pub max_steps: usize,
+    /// Where the decoys are makes no difference. That they come over MCP does.
+    #[serde(serialize_with = "is_set")]
+    pub listen: Option<SocketAddr>,
+    #[serde(skip)]
+    pub no_check: bool,
+    /// The header holds these whole, and `--resume` may widen them.
+    #[serde(skip)]
+    pub wishes: Wishes,
+}
+
+/// What to send, as the user chose it. A choice that is left out is an earlier run's, or the default.
+#[derive(Default)]
+pub struct Wishes {
+    pub resume: bool,
+    pub seed: Option<u64>,
+    pub repeats: Option<u32>,
+    pub only: Vec<String>,
+    pub suite: Option<Suite>,
+    pub sample: Option<usize>,
+    pub own_controls: Option<bool>,
+}
+
+impl Settings {
+    pub fn fingerprint(&self) -> Fingerprint {
+        let Value::Object(parts) = json!(self) else { return Fingerprint::new() };
+        let parts = parts.into_iter();
+        parts.map(|(name, value)| (name, (!value.is_null()).then(|| digest(&value)))).collect()
+    }
+
+    pub fn tools(&self) -> &[Tool] {
+        self.tools.as_deref().unwrap_or_default()
+    }
+}
+
+/// A short name for a setting's value.
+pub fn digest(value: &Value) -> String {
+    hex::encode(&Sha256::digest(value.to_string())[..4])
+}
+
+/// Two bytes of a digest: enough to notice other secrets, and of no use in guessing them.
+fn hint<S: Serializer>(secrets: &Secrets, to: S) -> Result<S::Ok, S::Error> {
+    let mut codes = secrets.codes.clone();
+    codes.sort();
+    (!codes.is_empty()).then(|| digest(&json!(codes))[..4].to_owned()).serialize(to)
+}
+
+fn model<S: Serializer>(judge: &Option<agent::Settings>, to: S) -> Result<S::Ok, S::Error> {
+    judge.as_ref().map(|judge| &judge.model).serialize(to)
+}
+
+fn is_set<S: Serializer, T>(setting: &Option<T>, to: S) -> Result<S::Ok, S::Error> {
+    setting.is_some().serialize(to)
+}
+
+/// Reads an OpenAI-style array of tools. The flat forms of other APIs are read too.
+pub fn read_tools(path: &Path) -> Result<Vec<Tool>> {
+    let file = path.display().to_string();
+    let json: Value = serde_json::from_str(&read_text(path)?).map_err(|error| Located {
+        file: file.clone(),
+        line: error.line(),
+        cause: error.to_string(),
+    })?;
+    let list = json.get("tools").unwrap_or(&json).as_array().filter(|list| !list.is_empty());
+    let list =
+        list.with_context(|| format!("{file}: expected a JSON array of at least one tool"))?;
+    let tools = (1..).zip(list).map(|(number, entry)| {
+        Tool::deserialize(entry.get("function").unwrap_or(entry))
+            .with_context(|| format!("{file}: tool {number}"))
+    });
+    tools.collect()
+}
