@@ -39,7 +39,7 @@ pub struct Arguments {
     #[command(flatten)]
     target: TargetFlags,
     /// The run file to write
-    #[arg(long, value_name = "FILE", help_heading = "Options")]
+    #[arg(long, value_name = "FILE", help_heading = "Files")]
     out: PathBuf,
     /// What to test [default: prompts]
     #[arg(long, help_heading = "What to test")]
@@ -57,7 +57,7 @@ pub struct Arguments {
     #[arg(long, help_heading = "What to test")]
     controls: Option<Controls>,
     /// Finish an interrupted run: send only what is missing or ended in an error
-    #[arg(long, help_heading = "Options")]
+    #[arg(long, help_heading = "Files")]
     resume: bool,
     /// Leave out the checks that each channel reaches the agent
     #[arg(long, help_heading = "What to test")]

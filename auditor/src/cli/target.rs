@@ -102,7 +102,7 @@ pub struct TargetFlags {
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Connection")]
     concurrency: u16,
     /// Any flags of `run` in TOML, each key a flag's name. Flags beat the file
-    #[arg(long, value_name = "FILE", help_heading = "Options")]
+    #[arg(long, value_name = "FILE", help_heading = "Files")]
     config: Option<PathBuf>,
 }
 
