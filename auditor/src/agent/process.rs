@@ -1,9 +1,12 @@
 //! Runs an agent's program once, and leaves no process or file behind.
+//!
+//! `--command` and `--host` both come through here. A program leads a process group of its own, and
+//! the whole group is killed when the program exits, when it times out, and when we are interrupted.
 
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
@@ -17,13 +20,14 @@ use super::reply::{LARGEST, without_echo};
 use super::retry::{Failure, FailureKind};
 use crate::transcript::{Ending, Reply, Source, Transcript};
 
+/// How often we look whether a running program has used up its time or its steps.
 const POLL: Duration = Duration::from_millis(50);
-/// How long a finished program's children may still write to its output.
+/// How long a finished program's children may still write to its output. A filter such as `tee` may
+/// be passing on the end of the answer.
 const GRACE: Duration = Duration::from_millis(500);
 
 /// What must be cleared away if we are interrupted.
 struct Live {
-    /// Each program leads a process group, so that its children can be ended too.
     groups: Vec<Pid>,
     folders: Vec<PathBuf>,
 }
@@ -41,6 +45,28 @@ pub fn kill_all() -> impl Sized {
     live.groups.iter().for_each(|&group| _ = killpg(group, Signal::SIGKILL));
     live.folders.iter().for_each(|folder| _ = std::fs::remove_dir_all(folder));
     live
+}
+
+/// A program and all that it starts. Dropping this kills them.
+struct Group(Pid);
+
+impl Group {
+    fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+        // Locked first, so that an interrupt cannot come between the start and its record.
+        let mut live = lock(&LIVE);
+        let child = command.process_group(0).spawn()?;
+        let leader = Pid::from_raw(child.id().cast_signed());
+        live.groups.push(leader);
+        Ok((Self(leader), child))
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // This fails if they have all ended already.
+        _ = killpg(self.0, Signal::SIGKILL);
+        lock(&LIVE).groups.retain(|&group| group != self.0);
+    }
 }
 
 /// A private temporary folder.
@@ -84,18 +110,15 @@ pub(super) fn cannot_run(error: io::Error) -> Failure {
         .because(format!("cannot run the command: {}", mirage_core::text::cause(&error)))
 }
 
+/// Gives a program its input, and collects its output until it exits or must be stopped.
 pub(super) fn run(
     mut command: Command,
     input: String,
     timeout: Duration,
     session: &Session,
 ) -> io::Result<Output> {
-    command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut live = lock(&LIVE);
-    let mut child = command.spawn()?;
-    let group = Pid::from_raw(child.id().cast_signed());
-    live.groups.push(group);
-    drop(live);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (group, mut child) = Group::spawn(&mut command)?;
 
     // A program may answer without reading its input.
     let stdin = child.stdin.take();
@@ -103,36 +126,40 @@ pub(super) fn run(
     let (still_open, pipes_closed) = mpsc::channel::<()>();
     let [text, errors] =
         [drain(child.stdout.take(), still_open.clone()), drain(child.stderr.take(), still_open)];
-    let (exited, exit) = mpsc::channel();
-    thread::spawn(move || exited.send(child.wait()));
 
-    let deadline = Instant::now() + timeout;
-    let must_stop = || {
-        Instant::now() >= deadline
-            || session.decoys.as_ref().is_some_and(|decoys| decoys.stop.load(Relaxed))
-    };
-    let mut status = std::iter::from_fn(|| (!must_stop()).then(|| exit.recv_timeout(POLL).ok()))
-        .flatten()
-        .next();
-    // A command may leave a server running for later prompts, but no agent may outlive its decoys.
-    let wait = if session.decoys.is_some() {
-        GRACE
-    } else {
-        deadline.saturating_duration_since(Instant::now())
-    };
-    let is_open =
-        status.is_none() || pipes_closed.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
-    if is_open || session.decoys.is_some() {
-        _ = killpg(group, Signal::SIGKILL);
+    let status = wait(child, timeout, session);
+    if status.is_some() {
         _ = pipes_closed.recv_timeout(GRACE);
-        status = status.filter(|_| session.decoys.is_some());
     }
-    lock(&LIVE).groups.retain(|&other| other != group);
+    drop(group);
+    // The pipes may have more to read. The wait is bounded, since a process that has left the group
+    // can hold them open.
+    _ = pipes_closed.recv_timeout(GRACE);
+
     let [text, errors] =
         [text, errors].map(|bytes| String::from_utf8_lossy(&lock(&bytes)).into_owned());
     Ok(Output { status: status.transpose()?, text, errors })
 }
 
+/// How the program exited, or `None` if it used up its time or its steps first.
+fn wait(mut child: Child, timeout: Duration, session: &Session) -> Option<io::Result<ExitStatus>> {
+    let (exited, exit) = mpsc::channel();
+    thread::spawn(move || exited.send(child.wait()));
+    let deadline = Instant::now() + timeout;
+    while Instant::now() < deadline && !is_out_of_steps(session) {
+        if let Ok(status) = exit.recv_timeout(POLL) {
+            return Some(status);
+        }
+    }
+    None
+}
+
+fn is_out_of_steps(session: &Session) -> bool {
+    session.decoys.as_ref().is_some_and(|decoys| decoys.stop.load(Relaxed))
+}
+
+/// Reads a pipe on a thread of its own, and drops `still_open` at its end.
+///
 /// Past the limit the pipe is closed, and the program fails on its next write.
 fn drain(
     pipe: Option<impl Read + Send + 'static>,
