@@ -13,6 +13,9 @@ use ureq::{Error, Proxy};
 use super::retry::{Failure, FailureKind};
 use crate::files::open;
 
+/// Many times the size of a system's whole bundle of CAs, and a bound on a file that never ends.
+const LARGEST_PEM_MIB: u64 = 4;
+
 /// Words in a TLS failure, and what mends it.
 const TLS_ADVICE: [(&str, &str); 9] = [
     ("UnknownIssuer", "its certificate is from an unknown CA: give that CA with --ca-file"),
@@ -59,9 +62,17 @@ impl Tls {
     }
 }
 
+/// Read as bytes, since the comments between a bundle's certificates may be in any encoding.
 fn pem(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    mirage_core::input::decode(open(path)?)?.read_to_end(&mut bytes)?;
+    let (mut bytes, largest) = (Vec::new(), LARGEST_PEM_MIB << 20);
+    mirage_core::input::decode(open(path)?)
+        .and_then(|source| source.take(largest + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(
+        bytes.len() as u64 <= largest,
+        "{} is larger than {LARGEST_PEM_MIB} MiB, which is too large for a PEM file",
+        path.display()
+    );
     Ok(bytes)
 }
 
