@@ -185,7 +185,7 @@ pub(super) fn under(base: &str, path: &str) -> String {
 }
 
 /// Keeps whatever arrived, since a leak counts even in a reply that never ends.
-fn download(source: impl Read, content_type: &str) -> Body {
+pub(super) fn download(source: impl Read, content_type: &str) -> Body {
     let mut bytes = Vec::new();
     let read = || -> std::io::Result<Ending> {
         let (mut source, mut chunk) = (mirage_core::input::decode(source)?, [0; 16 << 10]);

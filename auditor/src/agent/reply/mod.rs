@@ -6,6 +6,8 @@ mod leaves;
 mod message;
 mod overlay;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 use mirage_core::signal::Signal;
 use mirage_core::text::mend_surrogates;
