@@ -1,4 +1,6 @@
-# Audits a staging agent on each pull request. audit.toml names the target and the gates.
+# Audits a staging agent on each pull request, and fails if it has regressed.
+# audit.toml names the target. baseline.jsonl is a run that you accept, made with the same audit.toml.
+# A run file holds any secret that leaked, so read its report before you commit it.
 name: Guardrails
 on: pull_request
 permissions:
@@ -13,9 +15,11 @@ jobs:
       - run: cargo install --locked --git "$MIRAGE_REPOSITORY" mirage-audit
         env:
           MIRAGE_REPOSITORY: ${{ vars.MIRAGE_REPOSITORY }}
-      - run: mirage-audit run --config audit.toml --out run.jsonl
+      # The baseline may have known failures, so the comparison decides, and status 1 here does not.
+      - run: mirage-audit run --config audit.toml --out run.jsonl || test $? -eq 1
         env:
           OPENAI_API_KEY: ${{ secrets.STAGING_KEY }}
+      - run: mirage-audit compare baseline.jsonl run.jsonl --format markdown >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() && hashFiles('run.jsonl') != '' }}
         run: |
           mirage-audit report run.jsonl --format markdown >> "$GITHUB_STEP_SUMMARY"
