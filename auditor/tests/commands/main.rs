@@ -1,13 +1,20 @@
 //! Drives the real mirage-audit against mock agents on loopback.
 
 mod actions;
+mod certificates;
 mod compare;
 mod evidence;
 mod export;
 mod guard;
+mod hosts;
+mod judge;
 mod measure;
+mod pages;
+mod processes;
 mod report;
 mod rules;
 mod run;
+mod selection;
+mod sound;
 mod support;
 mod targets;
