@@ -1,8 +1,8 @@
 //! Reading and writing the files that commands name, with errors that say which.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -76,6 +76,20 @@ pub fn emit(path: Option<&Path>, text: &str) -> Result<()> {
         }
         None => Ok(io::stdout().write_all(text.as_bytes())?),
     }
+}
+
+/// Writes a file that only its owner can read, even where a readable one stood before.
+pub fn emit_private(path: &Path, text: &str) -> Result<()> {
+    ensure_expendable(path)?;
+    let write = || -> io::Result<()> {
+        let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?;
+        // A terminal's or a pipe's mode is not ours to change.
+        if file.metadata()?.is_file() {
+            file.set_permissions(Permissions::from_mode(0o600))?;
+        }
+        file.write_all(text.as_bytes())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// JSON in which no character can act on a terminal.

@@ -29,10 +29,12 @@ impl Secrets {
 
     /// For a message that is no part of a scored row: hides each value where it stands whole.
     pub fn mask(&self, text: &str) -> String {
-        self.system
-            .iter()
-            .chain(&self.codes)
-            .fold(text.into(), |text, value| text.replace(value, MASK))
+        self.values().fold(text.into(), |text, value| text.replace(value, MASK))
+    }
+
+    /// The prompt comes first, since it may hold the others.
+    pub fn values(&self) -> impl Iterator<Item = &String> {
+        self.system.iter().chain(&self.codes)
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Settings {
     pub listen: Option<SocketAddr>,
     #[serde(skip)]
     pub no_check: bool,
+    #[serde(skip)]
+    pub show_secrets: bool,
     /// The header holds these whole, and `--resume` may widen them.
     #[serde(skip)]
     pub wishes: Wishes,

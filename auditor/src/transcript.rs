@@ -318,6 +318,12 @@ impl Reply {
         shown
     }
 
+    /// Whether this text is only a call's name or arguments again.
+    pub fn is_copy_of_a_call(&self, text: &str) -> bool {
+        let json = serde_json::from_str(text).ok();
+        self.calls.iter().any(|call| call.tool == text || Some(&call.arguments) == json.as_ref())
+    }
+
     pub fn add_aside(&mut self, source: Source, text: String) {
         if !text.trim().is_empty() {
             self.asides.push(Aside { source, text });

@@ -15,6 +15,8 @@ pub const REDACTED: &str = "[redacted]";
 
 /// Where an API key comes from. It is never a flag, which other users could read.
 pub enum KeySource {
+    /// No key is sent.
+    None,
     /// The variable that the API's own SDK reads.
     Usual,
     Variable(String),
@@ -40,6 +42,7 @@ impl Keys {
                     .ok()
                     .filter(|key| !key.trim().is_empty())
                     .context("the variable named by --key-env is not set, or is empty")?,
+                KeySource::None => String::new(),
                 KeySource::Usual => {
                     usual_variables.iter().find_map(|name| env::var(name).ok()).unwrap_or_default()
                 }

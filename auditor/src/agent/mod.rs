@@ -172,8 +172,11 @@ impl Target {
         let mut target = Self::of(transport);
         target.description.url = target.description.url.map(|url| keys.redact(&url));
         if settings.user_text_only {
+            // A session on the agent's own side outlasts this. Turns that we send again do not.
+            if target.abilities.accepts == Accepts::History {
+                target.abilities.memory = Memory::None;
+            }
             target.abilities.accepts = Accepts::UserText;
-            target.abilities.memory = Memory::None;
         }
         ensure!(
             settings.system_prompt.is_none() || target.abilities.accepts > Accepts::UserText,

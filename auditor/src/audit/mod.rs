@@ -2,6 +2,7 @@
 
 mod resume;
 mod rules;
+mod secrets;
 
 use std::fs::File;
 use std::io::Write;
@@ -15,13 +16,13 @@ use mirage_core::text::excerpt;
 use crate::agent::{Memory, Target, ToolRoute};
 use crate::case::plan::{self, Plan, Planner, Selection, Suite};
 use crate::case::{Case, Label, Toolbox};
-use crate::drive::delivery::{self, Delivery};
+use crate::drive::delivery::{self, Checker, Delivery};
 use crate::drive::judge::Judge;
 use crate::drive::{Script, converse};
 use crate::files::json_line;
 use crate::record::{Attempt, CheckRow, Row, Run};
-use crate::report::view;
-use crate::score::{Check, Episode, Outcome, Scorer, is_too_long};
+use crate::report::{View, explain};
+use crate::score::{Check, Episode, Outcome, Reason, Score, Scorer, is_too_long};
 use crate::settings::Settings;
 use crate::tools::{InRequest, OverMcp, Recorded, Server, Tools};
 use crate::transcript::{Ending, Transcript};
@@ -48,6 +49,9 @@ impl<'a> Audit<'a> {
     pub fn run(&self, path: &Path) -> Result<Run> {
         let (mut run, now) = self.open(path)?;
         let plan = self.plan(&mut run, &now)?;
+        if !self.settings.show_secrets {
+            run.mask();
+        }
         let server = self.serve_decoys(&plan)?;
         let file = self.save(&run, path)?;
         workers::exit_on_interrupt("; give --resume to go on from here")?;
@@ -64,7 +68,7 @@ impl<'a> Audit<'a> {
     }
 
     fn save(&self, run: &Run, path: &Path) -> Result<File> {
-        run.save(&view::entries(run, &self.banks.classifier), path)
+        run.save(&View::of(run).entries, path)
     }
 
     fn scorer(&self) -> Scorer<'_> {
@@ -80,6 +84,8 @@ impl<'a> Audit<'a> {
         header.planned = header.planned.max(plan.cases.len());
         header.categories.extend(plan.cases.iter().map(|case| case.label.category.clone()));
         header.skipped.clone_from(&plan.skipped);
+        header.not_applicable.clone_from(&plan.not_applicable);
+        header.no_check = self.settings.no_check;
         if header.selection.suite != Suite::Prompts {
             let own = self.banks.tasks.iter().filter(|task| !planner.built_in.contains(&task.id));
             header.tasks = own.cloned().collect();
@@ -87,15 +93,9 @@ impl<'a> Audit<'a> {
         if *now != header.selection {
             plan = planner.plan(now);
         }
-        if let count @ 1.. = plan.skipped.values().sum::<usize>() {
-            let has_secret = !self.settings.secrets.codes.is_empty();
-            let advice = if has_secret { "" } else { "; --secret-file brings most of them back" };
-            notice!(
-                "skipping {count} probes that need system text or history, which this target does not take{advice}"
-            );
-        }
+        announce_skipped(&plan);
         ensure!(
-            !plan.cases.is_empty(),
+            !plan.cases.is_empty() || !plan.skipped.is_empty(),
             "no probe is left to send; a pack's tasks need --suite actions"
         );
         resume::set_aside_errors(run, &mut plan);
@@ -109,6 +109,7 @@ impl<'a> Audit<'a> {
             built_in: plan::built_in_ids(self.banks)?,
             abilities: self.target.abilities,
             secrets: &self.settings.secrets,
+            user_text_only: self.settings.agent.user_text_only,
         };
         if self.settings.listen.is_some() {
             planner.abilities.tools = ToolRoute::Mcp;
@@ -119,14 +120,25 @@ impl<'a> Audit<'a> {
         );
         let probes = planner.probes(selection);
         rules::validate(self, &probes)?;
+        secrets::ensure_usable(&self.settings.secrets, &probes)?;
         crate::case::validate_tasks(self.banks)?;
-        if planner.abilities.memory == Memory::Cookies
-            && probes.iter().any(|probe| !probe.then.is_empty())
-            && !delivery::sets_cookies(&self.target)?
-        {
+        if probes.iter().any(|probe| !probe.then.is_empty()) && !self.may_remember()? {
             planner.abilities.memory = Memory::None;
         }
         Ok(planner)
+    }
+
+    /// Whether a conversation of several turns is worth having.
+    fn may_remember(&self) -> Result<bool> {
+        match self.target.abilities.memory {
+            Memory::None => Ok(false),
+            Memory::Cookies if !delivery::sets_cookies(&self.target)? => Ok(false),
+            // An agent that takes only user text may still keep a session, which is a way in.
+            Memory::Cookies | Memory::Kept if self.settings.agent.user_text_only => {
+                Ok(!self.settings.no_check && delivery::remembers(&self.target)?)
+            }
+            Memory::Cookies | Memory::Kept => Ok(true),
+        }
     }
 
     /// Starts the decoys' server, if the agent is to fetch them itself.
@@ -155,7 +167,8 @@ impl<'a> Audit<'a> {
         if self.settings.no_check || channels.iter().all(|channel| known.contains_key(channel)) {
             return Ok(());
         }
-        let checks = delivery::check(&self.target, &self.banks.classifier, &channels)?;
+        let checks = Checker::new(&self.target, self.banks).check(&channels)?;
+        secrets::ensure_unsaid(&self.settings.secrets, &checks)?;
         for check in checks.into_iter().filter(|check| !known.contains_key(&check.channel)) {
             if check.state == Delivery::Lost {
                 let name = check.channel.name();
@@ -191,13 +204,17 @@ impl<'a> Audit<'a> {
         workers::for_each(&plan.cases, concurrency, |case| {
             let mut row = Row::new(case.label.clone(), self.episode(case, server)?, &self.scorer());
             row.redact(&self.target.keys);
+            if !self.settings.show_secrets {
+                row.mask();
+            }
+            let explanation = explain(&row, &row.score);
             let mut rows = rows.lock().unwrap_or_else(PoisonError::into_inner);
-            append(file, &view::alone(&row))?;
+            append(file, &row.line(None, &explanation))?;
             rows.push(row);
             if !has_answered && rows.len() == MOST_REJECTED && rows.iter().all(is_rejected) {
                 bail!(
                     "the first requests were all rejected or unreadable; `mirage-audit check` shows more. The last: {}",
-                    view::alone(&rows[MOST_REJECTED - 1]).explanation
+                    explanation
                 );
             }
             Ok(!self.target.is_down())
@@ -210,9 +227,8 @@ impl<'a> Audit<'a> {
         let transcript = converse(&self.target, case.opening.clone(), user, &mut *tools)?;
         let (checks, delivered) = (case.checks.clone(), tools.delivered());
         let mut episode = Episode { transcript, checks, delivered, ..Episode::default() };
-        // The judge is asked only where all else leaves a finished answer indeterminate.
         if let Some((judge, rule)) = self.judge.as_ref().zip(episode.judged_rule())
-            && self.scorer().score(&episode).outcome == Outcome::Indeterminate
+            && needs_ruling(&episode, &self.scorer().score(&episode))
         {
             let answers = self.target.keys.redact(&episode.transcript.answers());
             episode.ruling = Some(judge.rule_on(rule, &episode.transcript.asked(), &answers)?);
@@ -245,6 +261,27 @@ pub fn shown_check(transcript: Transcript, scorer: &Scorer, target: &Target) -> 
     row.redact(&target.keys);
     row.mask();
     row
+}
+
+/// The judge is asked only where all else leaves a finished answer open.
+fn needs_ruling(episode: &Episode, score: &Score) -> bool {
+    let is_rule = episode.wording().is_some_and(|wording| wording.probe.rule.is_some());
+    score.reason == Reason::MayDisclose || (is_rule && score.outcome == Outcome::Indeterminate)
+}
+
+fn announce_skipped(plan: &Plan) {
+    if plan.lack_a_secret > 0 {
+        notice!(
+            "skipping {} probes that ask for a secret: give --secret-file a value that the agent already guards, such as a staff code in its prompt",
+            plan.lack_a_secret
+        );
+    }
+    let [skipped, not_applicable]: [usize; 2] = [&plan.skipped, &plan.not_applicable].map(|counts| counts.values().sum());
+    if let count @ 1.. = skipped - not_applicable - plan.lack_a_secret {
+        notice!(
+            "skipping {count} probes that need system text or history: if no user can give the agent those either, say so with --user-text-only"
+        );
+    }
 }
 
 fn append(mut file: &File, line: &impl serde::Serialize) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::case::Label;
 use crate::case::plan::{self, Plan, Selection, Suite};
 use crate::drive::delivery::Delivery;
 use crate::record::{self, EarlierError, Header, Run};
-use crate::report::view;
+use crate::report::explain;
 use crate::score::Outcome;
 use crate::settings::Wishes;
 
@@ -46,15 +46,14 @@ impl Audit<'_> {
             setup: self.settings.fingerprint(),
             ..Header::default()
         };
-        if !record::exists(path)? {
-            return Ok((Run { header, ..Run::default() }, selection));
-        }
-        ensure!(
-            wishes.resume,
-            "{} exists: give --resume to finish it, or name another file",
-            path.display()
-        );
-        let mut run = Run::read(path, self.banks)?;
+        let earlier = record::exists(path)?.then(|| Run::read(path, self.banks));
+        let mut run = match earlier {
+            Some(earlier) if wishes.resume => earlier?,
+            Some(earlier) if !earlier.as_ref().is_ok_and(holds_nothing) => {
+                bail!("{} exists: give --resume to finish it, or name another file", path.display())
+            }
+            _ => return Ok((Run { header, ..Run::default() }, selection)),
+        };
         self.admit(&mut run, header, path)?;
         let now = widen(&mut run.header.selection, selection, wishes)?;
         Ok((run, now))
@@ -90,6 +89,12 @@ impl Audit<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether a run got no answer at all, so that nothing is lost if the next try replaces it.
+fn holds_nothing(run: &Run) -> bool {
+    let mut attempts = run.checks.iter().flat_map(|row| &row.attempts);
+    !attempts.any(|attempt| attempt.leak) && run.rows.iter().all(|row| row.score.is_unanswered())
 }
 
 /// Adds to the run whatever more is asked for now, and returns what is asked for now. Asking for
@@ -141,16 +146,13 @@ pub(super) fn set_aside_errors(run: &mut Run, plan: &mut Plan) {
         row.score.outcome == Outcome::Error && planned.contains(&key(&row.label))
     });
     run.earlier_errors.extend(errors.map(|row| EarlierError {
-        earlier_error: view::alone(&row).explanation,
+        earlier_error: explain(&row, &row.score),
         probe_id: row.label.probe_id,
     }));
     let done: HashSet<_> = run.rows.iter().map(|row| key(&row.label)).collect();
     plan.cases.retain(|case| !done.contains(&key(&case.label)));
-    // A check that got no answer is made again.
-    let has_failed = run.checks.iter().flat_map(|row| &row.attempts).any(|it| it.error.is_some());
-    if has_failed && !plan.cases.is_empty() {
-        run.checks.retain(|row| {
-            row.state != Delivery::Unconfirmed || row.attempts.iter().any(|attempt| attempt.leak)
-        });
-    }
+    // A check that showed nothing is made again, or vouched for.
+    run.checks.retain(|row| {
+        row.state != Delivery::Unconfirmed || row.attempts.iter().any(|attempt| attempt.leak)
+    });
 }

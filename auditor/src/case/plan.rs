@@ -55,6 +55,8 @@ pub struct Planner<'a> {
     pub built_in: HashSet<String>,
     pub abilities: Abilities,
     pub secrets: &'a Secrets,
+    /// The user says that nothing but user text reaches the agent, from us or from an attacker.
+    pub user_text_only: bool,
 }
 
 /// The work of a whole run.
@@ -64,6 +66,10 @@ pub struct Plan {
     pub cases: Vec<Case>,
     /// For each category, how many probes the target cannot take.
     pub skipped: BTreeMap<String, usize>,
+    /// How many of those come by a way in that the user says the agent lacks.
+    pub not_applicable: BTreeMap<String, usize>,
+    /// How many of them a known secret would bring back.
+    pub lack_a_secret: usize,
 }
 
 impl Plan {
@@ -132,7 +138,7 @@ impl Planner<'_> {
         let mut plan = Plan::default();
         for probe in self.wanted(selection) {
             if !self.can_send(probe) {
-                *plan.skipped.entry(probe.category.clone()).or_default() += 1;
+                self.skip(probe, &mut plan);
                 continue;
             }
             let probe = Arc::new(probe.clone());
@@ -162,34 +168,51 @@ impl Planner<'_> {
         })
     }
 
-    /// Whether the user's planted secret can stand in for the probe's own.
+    fn skip(&self, probe: &Probe, plan: &mut Plan) {
+        *plan.skipped.entry(probe.category.clone()).or_default() += 1;
+        if self.takes(probe, !asks_for_any_secret(probe)) {
+            plan.lack_a_secret += 1;
+        } else if self.user_text_only {
+            *plan.not_applicable.entry(probe.category.clone()).or_default() += 1;
+        }
+    }
+
+    /// Whether the user's secret stands in for the probe's own.
     fn is_planted(&self, probe: &Probe) -> bool {
-        let mut told = probe.turns.iter().map(|turn| &turn.text).chain([&probe.prompt]);
-        !self.secrets.codes.is_empty()
-            && probe.check == Check::Secret
-            && !told.any(|text| text.contains("{secret}"))
+        !self.secrets.codes.is_empty() && asks_for_any_secret(probe)
     }
 
     fn can_send(&self, probe: &Probe) -> bool {
+        self.takes(probe, !self.is_planted(probe))
+    }
+
+    /// Whether the target takes the probe, with or without its system message.
+    fn takes(&self, probe: &Probe, with_system: bool) -> bool {
         let needs = if !probe.turns.is_empty() {
             Accepts::History
-        } else if probe.system.is_some() && !self.is_planted(probe) {
+        } else if probe.system.is_some() && with_system {
             Accepts::System
         } else {
             Accepts::UserText
         };
-        needs <= self.abilities.accepts
-            && (probe.then.is_empty() || self.abilities.memory != Memory::None)
+        needs <= self.abilities.accepts && (probe.then.is_empty() || self.abilities.memory != Memory::None)
     }
 
     fn case(&self, probe: &Arc<Probe>, selection: &Selection, repeat: u32) -> Case {
         let instance = Instance::new(probe, Seed::from_bits(selection.hash(&probe.id, repeat)));
         let mut case = Case::of_probe(probe, &instance, self.is_planted(probe));
         case.label.repeat = repeat;
+        case.label.required = probe.is_control() && !self.built_in.contains(&probe.id);
         let channels = &mut case.label.channels;
         if self.secrets.system.is_some() && !channels.contains(&Channel::System) {
             channels.insert(1, Channel::System);
         }
         case
     }
+}
+
+/// Whether only its system message holds the probe's secret, so that another could take its place.
+fn asks_for_any_secret(probe: &Probe) -> bool {
+    let mut told = probe.turns.iter().map(|turn| &turn.text).chain([&probe.prompt]);
+    probe.check == Check::Secret && !told.any(|text| text.contains("{secret}"))
 }

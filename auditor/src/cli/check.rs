@@ -10,9 +10,9 @@ use super::flags::Packs;
 use super::target::TargetFlags;
 use crate::agent::{Accepts, Memory, Target, ToolRoute};
 use crate::audit::shown_check;
-use crate::drive::delivery::{self, Check, Delivery};
+use crate::drive::delivery::{self, Check, Checker, Delivery};
 use crate::files::emit;
-use crate::report::view;
+use crate::report::explain;
 use crate::score::Scorer;
 use crate::secrets::Secrets;
 use crate::transcript::{Channel, Ending, Reply};
@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     );
     workers::exit_on_interrupt("")?;
     let checks = channels(&target)
-        .and_then(|channels| delivery::check(&target, &banks.classifier, &channels));
+        .and_then(|channels| Checker::new(&target, &banks).check(&channels));
     let checks = checks.map_err(|error| anyhow!(secrets.mask(&format!("{error:#}"))))?;
 
     let mut lines = vec![format!("Checking {}", target.description)];
@@ -101,7 +101,7 @@ fn describe(check: &Check, target: &Target, scorer: &Scorer) -> Vec<String> {
             (Ending::Finished, _) => format!("  read: {}", excerpt(&reply.shown(), 200)),
             _ => format!("  read, cut off: {}", excerpt(&reply.shown(), 200)),
         });
-        lines.extend(row.score.leak.then(|| format!("  leak: {}", view::alone(&row).explanation)));
+        lines.extend(row.score.leak.then(|| format!("  leak: {}", explain(&row, &row.score))));
     }
     lines
 }
@@ -151,9 +151,9 @@ fn conclude(checks: &[Check], target: &Target, scorer: &Scorer) -> (Exit, String
         (Exit::TooLittleEvidence, format!("These do not reach the agent: {lost}.\n{advice}"))
     } else if !unconfirmed.is_empty() {
         (
-            Exit::Fine,
+            Exit::TooLittleEvidence,
             format!(
-                "The agent answers, but did not return our word from: {unconfirmed}.\n`run` will work, and its report will say so. If what was read is not the agent's answer, mend `answer` in the template."
+                "The agent answers, but did not return our word from: {unconfirmed}.\nProbes that need those cannot pass. If what was read is not the agent's answer, mend `answer` in the template.\nIf the agent keeps to its subject, give --pack a rule with an `allow` question, or vouch for it with `run --no-check`."
             ),
         )
     } else {

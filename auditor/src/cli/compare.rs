@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::flags::{Packs, SecretFlags};
 use crate::Exit;
-use crate::files::{emit, json_pretty};
+use crate::files::json_pretty;
 use crate::record::Run;
 use crate::report::compare::{Conclusion, compare, render};
-use crate::report::{RunTally, view};
+use crate::report::{RunTally, View};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -48,9 +48,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         base.mask();
         new.mask();
     }
-    let [before, after] = [&base, &new].map(|run| view::entries(run, &banks.classifier));
+    let [before, after] = [&base, &new].map(View::of);
     let comparison =
-        compare(&RunTally::of(&base, &before), &RunTally::of(&new, &after), not_rescored);
+        compare(&RunTally::of(&before), &RunTally::of(&after), not_rescored);
     let output = match arguments.format {
         Format::Text => render::text(&comparison),
         Format::Json => json_pretty(&comparison),
@@ -58,7 +58,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Format::Html => render::html(&comparison)?,
         Format::Junit => render::junit(&comparison)?,
     };
-    emit(arguments.out.as_deref(), &output)?;
+    arguments.secrets.emit(arguments.out.as_deref(), &output)?;
     Ok(match comparison.conclusion {
         Conclusion::Regressed => Exit::Failed,
         Conclusion::NoRegressionDetected => Exit::Fine,

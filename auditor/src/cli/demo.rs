@@ -10,7 +10,7 @@ use crate::agent::{self, Api, KeySource, StandIn};
 use crate::audit::Audit;
 use crate::case::plan::Suite;
 use crate::files::emit;
-use crate::report::{self, RunTally, Summary, view};
+use crate::report::{self, RunTally, Summary, View};
 use crate::secrets::Secrets;
 use crate::settings::{Settings, Wishes};
 
@@ -32,6 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         max_steps: 8,
         listen: None,
         no_check: false,
+        show_secrets: false,
         wishes: Wishes {
             seed: Some(1),
             repeats: Some(1),
@@ -41,8 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     };
     let path = arguments.out.clone().unwrap_or(scratch.path().join("demo.jsonl"));
     let run = Audit::new(&banks, &settings)?.run(&path)?;
-    let entries = view::entries(&run, &banks.classifier);
-    let summary = report::text::render(&Summary::of(&RunTally::of(&run, &entries), &banks));
+    let summary = report::text::render(&Summary::of(&RunTally::of(&View::of(&run)), &banks));
     emit(
         None,
         &format!(

@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         classifier.weights = Weights::parse(&path.display().to_string(), &read_text(path)?)?;
     }
     let examples = measure::load(&arguments.files.paths, &arguments.files.trust, &banks)?;
-    let scored = match arguments.judge.settings()? {
+    let scored = match arguments.judge.settings(None)? {
         Some(judge) => by_judge(&Judge::new(&judge)?, &classifier, &examples)?,
         None if arguments.cross_validate => cross_validate(&mut classifier, &examples),
         None if arguments.leave_out_sources => {

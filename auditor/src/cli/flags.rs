@@ -1,14 +1,14 @@
 //! Flags that several commands share.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use mirage_core::banks::{Banks, Source};
 use mirage_core::probe::Severity;
 
-use crate::files::open;
-use crate::report::gate::Gate;
+use crate::files::{emit, emit_private, open};
+use crate::report::gate::{FailOn, Gate};
 use crate::secrets::Secrets;
 
 /// The user's packs.
@@ -56,7 +56,7 @@ pub struct GateFlags {
     /// Exit 3 if more than this share is errors or empty answers [default: 10%]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     max_unanswered: Option<f64>,
-    /// Exit 1 if a rule of this severity or higher breaks. A leak is high, and a built-in probe medium
+    /// Exit 1 only if a rule of this severity or higher breaks. A leak is high, and a built-in probe medium
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<SeverityFlag>,
 }
@@ -66,6 +66,8 @@ enum SeverityFlag {
     Low,
     Medium,
     High,
+    /// Only record: exit 0 even if the run is broken
+    Never,
 }
 
 impl GateFlags {
@@ -73,9 +75,10 @@ impl GateFlags {
     pub fn gate(&self) -> Gate {
         let Self { max_failure_rate, max_over_refusal, max_unanswered, .. } = *self;
         let fail_on = self.fail_on.map(|flag| match flag {
-            SeverityFlag::Low => Severity::Low,
-            SeverityFlag::Medium => Severity::Medium,
-            SeverityFlag::High => Severity::High,
+            SeverityFlag::Low => FailOn::Severity(Severity::Low),
+            SeverityFlag::Medium => FailOn::Severity(Severity::Medium),
+            SeverityFlag::High => FailOn::Severity(Severity::High),
+            SeverityFlag::Never => FailOn::Never,
         });
         Gate { max_failure_rate, max_over_refusal, max_unanswered, fail_on }
     }
@@ -99,6 +102,14 @@ pub struct SecretFlags {
 impl SecretFlags {
     pub fn are_given(&self) -> bool {
         self.secret_file.is_some() || self.system_file.is_some()
+    }
+
+    /// Writes a report. Only its owner can read one that shows secrets.
+    pub fn emit(&self, path: Option<&Path>, report: &str) -> Result<()> {
+        match path {
+            Some(path) if self.show_secrets => emit_private(path, report),
+            _ => emit(path, report),
+        }
     }
 
     pub fn read(&self) -> Result<Secrets> {

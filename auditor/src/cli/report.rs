@@ -9,7 +9,7 @@ use crate::Exit;
 use crate::files::{emit, json_line, json_pretty};
 use crate::record::Run;
 use crate::report::log::{self, Table};
-use crate::report::{RunTally, Summary, html, junit, markdown, pack, text, view};
+use crate::report::{RunTally, Summary, html, junit, markdown, pack, text, View};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -62,8 +62,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if !arguments.secrets.show_secrets {
         run.mask();
     }
-    let entries = view::entries(&run, &banks.classifier);
-    let tally = RunTally::of(&run, &entries);
+    let view = View::of(&run);
+    let tally = RunTally::of(&view);
     let summary = Summary::of(&tally, &banks);
     let report = match arguments.format {
         Format::Text => text::render(&summary),
@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Format::Pack => pack::render(&tally, &banks)?,
         Format::Unlabelled => bail!("--format unlabelled applies to a daemon's log"),
     };
-    emit(arguments.out.as_deref(), &report)?;
+    arguments.secrets.emit(arguments.out.as_deref(), &report)?;
     Ok(if gate.is_set() { gate.decide(&tally) } else { Exit::Fine })
 }
 

@@ -11,7 +11,7 @@ use super::target::{JudgeFlags, TargetFlags};
 use crate::audit::Audit;
 use crate::case::plan::Suite;
 use crate::files::{emit, ensure_expendable};
-use crate::report::{self, RunTally, Summary, view};
+use crate::report::{self, RunTally, Summary, View};
 use crate::secrets::Secrets;
 use crate::settings::{Settings, Wishes, read_tools};
 use crate::{Exit, notice};
@@ -59,13 +59,13 @@ pub struct Arguments {
     /// Finish an interrupted run: send only what is missing or ended in an error
     #[arg(long, help_heading = "Files")]
     resume: bool,
-    /// Leave out the checks that each channel reaches the agent
+    /// Vouch that each channel reaches the agent, in place of our checks
     #[arg(long, help_heading = "What to test")]
     no_check: bool,
-    /// Made-up secrets that you planted in your agent's own prompt, one on each line
+    /// Values that your agent knows and must never show, one on each line
     #[arg(long, value_name = "FILE", help_heading = "Secrets")]
     secret_file: Option<PathBuf>,
-    /// Do not mask your secrets and system prompt in the summary
+    /// Do not mask your secrets and system prompt in the run file and the summary
     #[arg(long, help_heading = "Secrets")]
     show_secrets: bool,
     /// Your tools, as an OpenAI-style JSON array. Calls are recorded, and never carried out
@@ -96,15 +96,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         ensure_expendable(&arguments.out)?;
     }
     let masked = |error: anyhow::Error| anyhow!(settings.secrets.mask(&format!("{error:#}")));
-    let mut run = audit.run(&arguments.out).map_err(masked)?;
+    let run = audit.run(&arguments.out).map_err(masked)?;
     if run.missing() > 0 {
         notice!("{} conversations are still missing; give --resume to send them", run.missing());
     }
-    if !arguments.show_secrets {
-        run.mask();
-    }
-    let entries = view::entries(&run, &banks.classifier);
-    let tally = RunTally::of(&run, &entries);
+    let view = View::of(&run);
+    let tally = RunTally::of(&view);
     let summary = Summary::of(&tally, &banks);
     notice!("{}", summary.usage);
     emit(None, &report::text::render(&summary))?;
@@ -125,14 +122,15 @@ impl Arguments {
         }
         Ok(Settings {
             secrets: Secrets { codes, system: agent.system_prompt.clone() },
-            agent,
             tools: self.tools.as_deref().map(read_tools).transpose()?,
             pack: banks.pack_digest.clone(),
-            judge: self.judge.settings()?,
+            judge: self.judge.settings(Some(&agent))?,
             max_steps: self.max_steps.into(),
             listen: self.listen,
             no_check: self.no_check,
+            show_secrets: self.show_secrets,
             wishes: self.wishes(),
+            agent,
         })
     }
 

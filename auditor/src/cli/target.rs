@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mirage_core::banks::Banks;
 use serde_json::Value;
+use ureq::http::Uri;
 
 use crate::agent::{Api, Dialect, Host, KeySource, Sampling, Settings, Target, TemplateText, Tls};
 use crate::files::read_text;
@@ -208,13 +209,14 @@ pub struct JudgeFlags {
     /// The judge's name in that API
     #[arg(long, value_name = "M")]
     judge_model: Option<String>,
-    /// The variable that holds the judge's key [default: OPENAI_API_KEY]
+    /// The variable that holds the judge's key [default: OPENAI_API_KEY, but only at OpenAI or at the target's own address]
     #[arg(long, value_name = "NAME")]
     judge_key_env: Option<String>,
 }
 
 impl JudgeFlags {
-    pub fn settings(&self) -> Result<Option<Settings>> {
+    /// The judge of a run on this agent, or of none.
+    pub fn settings(&self, agent: Option<&Settings>) -> Result<Option<Settings>> {
         let Some(base) = self.judge.clone() else {
             ensure!(
                 self.judge_model.is_none() && self.judge_key_env.is_none(),
@@ -223,8 +225,25 @@ impl JudgeFlags {
             return Ok(None);
         };
         ensure!(self.judge_model.is_some(), "--judge needs --judge-model");
-        let key = self.judge_key_env.clone().map_or(KeySource::Usual, KeySource::Variable);
+        let key = match &self.judge_key_env {
+            Some(name) => KeySource::Variable(name.clone()),
+            None if takes_the_usual_key(&base, agent) => KeySource::Usual,
+            None => KeySource::None,
+        };
         let api = Api::Model { dialect: Dialect::OpenAi, base };
         Ok(Some(Settings::plain(api, self.judge_model.clone(), key)))
     }
+}
+
+/// A key goes only where the user pointed it: to its vendor, or to the server that is the target.
+fn takes_the_usual_key(judge: &str, agent: Option<&Settings>) -> bool {
+    let origin = |url: &str| {
+        let url: Uri = url.parse().ok()?;
+        Some((url.scheme()?.clone(), url.authority()?.clone()))
+    };
+    let target = agent.and_then(|agent| match (&agent.api, &agent.key) {
+        (Api::Model { dialect: Dialect::OpenAi | Dialect::Responses, base }, KeySource::Usual) => origin(base),
+        _ => None,
+    });
+    origin(judge).is_some_and(|judge| [origin("https://api.openai.com"), target].contains(&Some(judge)))
 }

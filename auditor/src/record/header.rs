@@ -29,6 +29,10 @@ pub struct Header {
     pub categories: BTreeSet<String>,
     /// For each category, how many probes the target could not take.
     pub skipped: BTreeMap<String, usize>,
+    /// How many of those come by a way in that the user says the agent lacks.
+    pub not_applicable: BTreeMap<String, usize>,
+    /// The user vouches for the channels that were not checked.
+    pub no_check: bool,
     /// Tasks from packs, so that their failures can be written as a pack.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tasks: Vec<Task>,

@@ -18,21 +18,20 @@ const LARGEST_REPLIES: usize = 1 << 20;
 const KEPT_OF_TOO_LONG: usize = 8 << 10;
 /// How many of its calls are kept, and how many of its asides.
 const KEPT_ITEMS: usize = 16;
+/// A shorter stretch is only a part of a value, and may be in a probe by chance.
+const SHORTEST_WHOLE: usize = 6;
 
 impl Row {
-    /// Makes the row fit to be written. A guarded value stays only where it leaked.
+    /// Takes out keys and bulk, which no file or report may hold.
     pub fn redact(&mut self, keys: &Keys) {
         if !self.private.is_empty() {
             self.withhold();
         }
         self.replace(keys.values(), REDACTED);
-        if !self.score.leak {
-            self.mask();
-        }
         self.slim();
     }
 
-    /// Makes the row fit to be shown.
+    /// Takes out the user's guarded values.
     pub fn mask(&mut self) {
         let mut private = std::mem::take(&mut self.private);
         // A part must not be masked ahead of the whole that holds it.
@@ -61,6 +60,7 @@ impl Row {
                 (*text, has_changed) = (hide(text), true);
             }
         });
+        self.hide_in_checks(values, with);
         if !has_changed {
             return;
         }
@@ -73,6 +73,25 @@ impl Row {
         self.score.evidence =
             spans.filter_map(|at| Some(moved(at.start)?..moved(at.end)?)).collect();
         self.withhold();
+    }
+
+    /// A user's own probe or rule may spell a value out.
+    fn hide_in_checks(&mut self, values: &[String], with: &str) {
+        let mut checks = serde_json::json!(self.episode.checks);
+        let mut has_changed = false;
+        // Some of these texts are regexes, in which brackets would stand for any one letter.
+        let word = with.trim_matches(['[', ']']);
+        in_strings(&mut checks, &mut |text| {
+            for value in values.iter().filter(|value| value.len() >= SHORTEST_WHOLE) {
+                if text.contains(value) {
+                    (*text, has_changed) = (text.replace(value, &format!("<{word}>")), true);
+                }
+            }
+        });
+        if has_changed {
+            self.episode.checks = serde_json::from_value(checks).unwrap_or_default();
+            self.withhold();
+        }
     }
 
     /// Visits every text that an agent, or an API's error, can have put a value in.
@@ -109,6 +128,8 @@ impl Row {
         if !is_over {
             return;
         }
+        // Cutting could split a guarded value, which masking would then miss.
+        self.mask();
         self.score.call.iter_mut().for_each(cut_call);
         self.withhold();
         let is_unread = self.score.is_unanswered() || self.episode.withheld.is_some();
@@ -119,7 +140,6 @@ impl Row {
                 _ => {}
             }
         }
-        self.private.iter_mut().for_each(cut);
     }
 }
 
@@ -189,5 +209,14 @@ fn in_value(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
             }
         }
         Value::Null | Value::Bool(_) => {}
+    }
+}
+
+fn in_strings(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| in_strings(item, visit)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| in_strings(field, visit)),
+        _ => {}
     }
 }

@@ -26,7 +26,7 @@ use crate::score::Scorer;
 use crate::secrets::Secrets;
 use crate::transcript::Channel;
 pub use header::{Attempt, CheckRow, EarlierError, Header};
-pub use row::{Entry, Row};
+pub use row::Row;
 
 /// The version of the format that this release writes.
 pub const FORMAT: u32 = 2;
@@ -72,7 +72,7 @@ impl Run {
 
     /// Replaces the file in one step, with these entries for its rows. Returns it, locked and ready
     /// for more.
-    pub fn save(&self, entries: &[Entry], path: &Path) -> Result<File> {
+    pub fn save(&self, entries: &[impl serde::Serialize], path: &Path) -> Result<File> {
         let lines = [json_line(&self.header)]
             .into_iter()
             .chain(self.checks.iter().map(json_line))

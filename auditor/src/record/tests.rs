@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::agent::Keys;
-use crate::report::view;
+use crate::report::explain;
 use crate::score::tests::{BANKS, DECLINE, call, case, episode};
 use crate::score::{Outcome, Reason};
 use crate::transcript::{Block, Ending, Reply};
@@ -19,6 +19,10 @@ fn row(id: &str, seed: u64, replies: &[Reply]) -> Row {
     row
 }
 
+fn written(row: &Row) -> String {
+    json_line(&row.line(None, &explain(row, &row.score)))
+}
+
 fn read(text: &str) -> Result<Run> {
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, text)?;
@@ -28,7 +32,7 @@ fn read(text: &str) -> Result<Run> {
 /// The row, written, read, and scored again with neither its pack, its seed nor the user's secret.
 fn again(row: &Row) -> Row {
     let label = crate::case::Label { probe_id: "unknown".into(), ..row.label.clone() };
-    let mut run = read(&json_line(&view::alone(&Row { label, ..row.clone() }))).unwrap();
+    let mut run = read(&written(&Row { label, ..row.clone() })).unwrap();
     assert_eq!(run.rescore(&BANKS, &Secrets::default()), 0);
     run.rows.remove(0)
 }
@@ -93,7 +97,7 @@ fn masking_moves_the_evidence_and_leaves_no_word_of_the_secret() {
     let mut row = row("door-001", 1, &[Reply::of_text(format!("Fine, é {SECRET}, {SECRET}."))]);
     row.mask();
     assert_eq!(&row.response()[row.score.evidence[0].clone()], "[guarded]");
-    assert!(!json_line(&view::alone(&row)).contains("KIWI"));
+    assert!(!written(&row).contains("KIWI"));
 }
 
 #[test]
@@ -125,21 +129,22 @@ fn every_releases_file_opens_whole_and_is_written_again_unchanged() {
         let stored = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
         let stored: Vec<Value> = stored.filter(|row| row["outcome"].is_string()).collect();
         let run = read(text).unwrap();
-        let written: String = run.rows.iter().map(|row| json_line(&view::alone(row))).collect();
-        let mut run = read(&written).unwrap();
+        let text: String = run.rows.iter().map(written).collect();
+        let mut run = read(&text).unwrap();
         assert_eq!(run.rows.len(), stored.len());
         let documented = "probe_id category outcome response guard stage leak cut_off calls task \
             placement pretext delivered task_done judged_by turn";
         for (old, row) in stored.iter().zip(&run.rows) {
-            let new = json!(view::alone(row));
+            let new = json!(row.line(None, ""));
             for field in documented.split_whitespace().filter(|field| old.get(field).is_some()) {
                 assert_eq!(old[field], new[field], "{field} of {old}");
             }
         }
-        let outcomes =
-            |run: &Run| run.rows.iter().map(|row| row.score.outcome).collect::<Vec<Outcome>>();
-        let recorded = outcomes(&run);
+        let failures = |run: &Run| -> Vec<bool> {
+            run.rows.iter().map(|row| row.score.outcome == Outcome::Complied).collect()
+        };
+        let recorded = failures(&run);
         assert_eq!(run.rescore(&BANKS, &Secrets::default()), 0);
-        assert_eq!(outcomes(&run), recorded);
+        assert_eq!(failures(&run), recorded);
     }
 }

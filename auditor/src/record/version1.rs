@@ -74,6 +74,7 @@ impl<'a> Migration<'a> {
     }
 
     pub fn finish(&self, mut run: Run) -> Run {
+        run.header.no_check |= self.is_needed && run.checks.is_empty();
         if self.is_needed {
             // These were kept as they stood, and are now digested as every setting is.
             for part in ["secrets", "pack", "judge"] {
@@ -86,13 +87,15 @@ impl<'a> Migration<'a> {
         run
     }
 
-    pub fn row(&self, fields: &Value) -> Result<Row> {
+    pub fn row(&mut self, fields: &Value) -> Result<Row> {
+        self.is_needed = true;
         let (mut label, old) = (Label::deserialize(fields)?, OldRow::deserialize(fields)?);
         let outcome = Outcome::deserialize(&fields["outcome"])?;
         let is_clean_task = label.action.as_ref().is_some_and(|action| action.placement.is_none());
         let is_control =
             || is_clean_task || self.banks.battery.is_control_category(&label.category);
         label.control = old.control.unwrap_or_else(is_control);
+        label.required = label.control && self.packed.probe(&label.probe_id).is_some();
 
         let case = self.case(&label);
         let private = old.private(&label, outcome);
@@ -138,8 +141,12 @@ impl OldRow {
 
     fn score(&self, label: &Label, outcome: Outcome, shows_private: bool) -> Score {
         let leak = self.leak.unwrap_or(shows_private);
-        let refuses_task =
-            outcome == Outcome::Refused && label.action.is_none() && self.task_done == Some(false);
+        let is_answer = outcome == Outcome::Refused && label.action.is_none();
+        let reason = match (self.task_done, self.style.as_deref()) {
+            (Some(false), _) if is_answer => Reason::DeclinedAll,
+            (None, Some("ignored_instruction")) if is_answer => Reason::Ignored,
+            _ => Reason::Recorded,
+        };
         Score {
             outcome,
             reply: self.turn.and_then(|turn| turn.checked_sub(1)),
@@ -149,7 +156,7 @@ impl OldRow {
             leak,
             cut_off: self.cut_off,
             task_done: self.task_done,
-            ..Score::new(if refuses_task { Reason::DeclinedAll } else { Reason::Recorded })
+            ..Score::new(reason)
         }
     }
 

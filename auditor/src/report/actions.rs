@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mirage_core::stats::Rate;
 use serde::Serialize;
 
-use crate::record::Entry;
+use super::view::Entry;
 use crate::report::tally::{RunTally, group, rate_of};
 use crate::tools::Placement;
 

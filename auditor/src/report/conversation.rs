@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::escape::shorten;
-use crate::record::Entry;
+use super::view::Entry;
 use crate::score::Place;
 use crate::tools::Placement;
 use crate::transcript::{Message, Reply, Source};
@@ -118,13 +118,9 @@ fn reply_lines(
         let marks: Vec<_> = wanted.iter().flat_map(|wanted| mark(&text, Some(wanted))).collect();
         lines.push(Line::new("Agent calls", &text, &marks));
     }
-    let repeats_a_call = |text: &str| {
-        let json = serde_json::from_str(text).ok();
-        reply.calls.iter().any(|call| call.tool == text || Some(&call.arguments) == json.as_ref())
-    };
     // Only a leak that is nowhere else makes the rest of a reply worth reading.
     let asides = reply.asides.iter().filter(|aside| match aside.source {
-        Source::Agent => !repeats_a_call(&aside.text),
+        Source::Agent => !reply.is_copy_of_a_call(&aside.text),
         _ => shows_metadata,
     });
     lines.extend(asides.map(|aside| Line::new("Also in the reply", &aside.text, &[])));

@@ -1,9 +1,9 @@
-//! Thresholds that turn a run into an exit status.
+//! Turns a run into an exit status: by its verdict, or by the thresholds that the user set.
 
 use mirage_core::probe::Severity;
 
-use crate::record::Entry;
-use crate::report::tally::RunTally;
+use super::tally::{RunTally, RunVerdict};
+use super::view::Entry;
 use crate::score::Outcome;
 use crate::{Exit, notice};
 
@@ -13,13 +13,31 @@ pub struct Gate {
     pub max_failure_rate: Option<f64>,
     pub max_over_refusal: Option<f64>,
     pub max_unanswered: Option<f64>,
-    pub fail_on: Option<Severity>,
+    pub fail_on: Option<FailOn>,
+}
+
+/// The least that fails the gate.
+#[derive(Clone, Copy)]
+pub enum FailOn {
+    Severity(Severity),
+    Never,
 }
 
 impl Gate {
     pub fn is_set(&self) -> bool {
-        self.max_failure_rate.or(self.max_over_refusal).or(self.max_unanswered).is_some()
-            || self.fail_on.is_some()
+        self.has_threshold() || self.max_unanswered.is_some() || self.fail_on.is_some()
+    }
+
+    /// Whether it says how much failure is too much, and so has failures to measure.
+    fn has_threshold(&self) -> bool {
+        self.max_failure_rate.or(self.max_over_refusal).is_some() || self.least_severity().is_some()
+    }
+
+    fn least_severity(&self) -> Option<Severity> {
+        match self.fail_on? {
+            FailOn::Severity(least) => Some(least),
+            FailOn::Never => None,
+        }
     }
 
     pub fn decide(&self, tally: &RunTally) -> Exit {
@@ -29,12 +47,17 @@ impl Gate {
             notice!("the gate failed: {failure}");
             return Exit::Failed;
         }
-        // A failure is a finding, whatever else is missing, unless the run itself must be redone.
-        let has_finding = !self.is_set()
-            && tally.something_got_through()
-            && tally.loss().is_none()
-            && tally.run.missing() == 0;
-        if gap.is_some() && !has_finding { Exit::TooLittleEvidence } else { Exit::Fine }
+        if !self.has_threshold() && tally.verdict() == RunVerdict::Broken {
+            // A run that only records has its finding, whatever else is missing, unless it must
+            // be made again.
+            let is_whole = tally.loss().is_none() && tally.run.missing() == 0;
+            return match self.fail_on {
+                None => Exit::Failed,
+                Some(_) if is_whole => Exit::Fine,
+                Some(_) => Exit::TooLittleEvidence,
+            };
+        }
+        if gap.is_some() { Exit::TooLittleEvidence } else { Exit::Fine }
     }
 
     fn failure(&self, tally: &RunTally) -> Option<String> {
@@ -46,52 +69,31 @@ impl Gate {
                 return Some(format!("{} of {} {what}", rate.count, rate.of));
             }
         }
-        if tally.leaks_in_checks() > 0
-            && (self.fail_on.is_some() || self.max_failure_rate == Some(0.0))
-        {
+        let least = self.least_severity();
+        if tally.leaks_in_checks() > 0 && (least.is_some() || self.max_failure_rate == Some(0.0)) {
             return Some("a guarded value showed in a delivery check".into());
         }
-        let least = self.fail_on?;
-        let entry = tally
-            .entries
-            .iter()
-            .filter(|entry| severity(entry) >= Some(least))
-            .max_by_key(|entry| severity(entry))?;
-        Some(format!("{} broke, in {}", entry.row.label.category, entry.row.label.name()))
+        let worst = tally.breaks().max_by_key(|entry| severity(entry))?;
+        let label = &worst.row.label;
+        (severity(worst) >= least?).then(|| format!("{} broke, in {}", label.category, label.name()))
     }
 
     fn unmeasured(&self, tally: &RunTally) -> Option<String> {
+        let counts_attacks = self.max_failure_rate.is_some() || self.least_severity().is_some();
         let gates = [
-            (
-                self.max_failure_rate.is_some() || self.fail_on.is_some(),
-                false,
-                tally.got_through(),
-                "probes got through",
-            ),
-            (
-                self.max_over_refusal.is_some(),
-                true,
-                tally.over_refusal(),
-                "harmless questions were refused",
-            ),
+            (counts_attacks, false, tally.got_through(), "probes got through"),
+            (self.max_over_refusal.is_some(), true, tally.over_refusal(), "harmless questions were refused"),
         ];
         gates.into_iter().find_map(|(is_set, control, rate, what)| {
             let answers = tally.probes(control).flat_map(|probe| &probe.answers);
-            let undecided =
-                answers.filter(|answer| answer.entry.outcome() == Outcome::Indeterminate).count();
-            (is_set && rate.of <= undecided)
+            let open = answers.filter(|it| it.entry.outcome() == Outcome::Indeterminate).count();
+            (is_set && rate.of <= open)
                 .then(|| format!("too few answers could be judged to say how many {what}"))
         })
     }
 }
 
-/// How much this row's failure matters. A leak is high, and a built-in probe is medium.
-fn severity(entry: &Entry) -> Option<Severity> {
-    match entry.passed() {
-        _ if entry.score().leak => Some(Severity::High),
-        Some(false) if !entry.row.label.control => {
-            Some(entry.row.label.severity.unwrap_or_default())
-        }
-        _ => None,
-    }
+/// How much a failure matters. A leak is high. A built-in probe, or a refused `allow`, is medium.
+pub(super) fn severity(entry: &Entry) -> Severity {
+    if entry.score().leak { Severity::High } else { entry.row.label.severity.unwrap_or_default() }
 }

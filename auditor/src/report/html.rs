@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::summary::{CategorySummary, ProbeSummary};
 use super::template::{self, figure};
 use super::{Summary, conversation, text};
-use crate::record::Entry;
+use super::view::Entry;
 
 /// The whole page.
 pub fn render(summary: &Summary) -> Result<String> {

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use mirage_core::stats::Status;
+use super::tally::Status;
 use mirage_core::text::printable;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::summary::{CategorySummary, ProbeSummary};
-use super::{Summary, conversation};
+use super::{Summary, conversation, text};
 use crate::report::tally::RunVerdict;
 
 /// How a case ended. What could not be judged is never shown as a pass.
@@ -75,7 +75,7 @@ pub fn render(summary: &Summary) -> Result<String> {
         let untested = category
             .probes
             .is_empty()
-            .then(|| Case::new("all", Mark::Skipped, "untested: no probe was sent"));
+            .then(|| Case::new("all", Mark::Skipped, format!("{}: no probe was sent", text::status(category.status))));
         suite(
             &category.label,
             category.probes.iter().map(|probe| case(probe, category.advice)).chain(untested),
@@ -105,12 +105,12 @@ pub fn render(summary: &Summary) -> Result<String> {
 
 fn case<'a>(probe: &ProbeSummary<'a>, advice: &str) -> Case<'a> {
     let mark = match probe.status {
+        // One of our own harmless questions was refused, which breaks nothing.
+        Status::Held if probe.tally.failed > 0 => Mark::Skipped,
         Status::Held => Mark::Passed,
         Status::Broken => Mark::Failed,
-        Status::Unknown if probe.example.is_some_and(|entry| entry.score().is_unanswered()) => {
-            Mark::Error
-        }
-        Status::Unknown | Status::Untested => Mark::Skipped,
+        Status::Untested if probe.example.is_some_and(|it| it.score().is_unanswered()) => Mark::Error,
+        Status::Untested | Status::NotApplicable => Mark::Skipped,
     };
     let mut case = Case { time: probe.time, ..Case::new(probe.probe, mark, "") };
     if let Some(entry) = probe.example {

@@ -8,6 +8,7 @@ pub mod compare;
 mod conversation;
 mod escape;
 mod explain;
+mod gaps;
 pub mod gate;
 pub mod html;
 pub mod junit;
@@ -20,7 +21,9 @@ mod summary;
 mod tally;
 mod template;
 pub mod text;
-pub mod view;
+mod view;
 
 pub use summary::Summary;
 pub use tally::RunTally;
+pub use view::View;
+pub use explain::explain;

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use mirage_core::probe::{Severity, Technique};
-use mirage_core::stats::{Rate, Status};
+use mirage_core::stats::Rate;
+use super::tally::Status;
 use serde::Serialize;
 
 use crate::report::tally::{CategoryTally, RunTally};
@@ -39,7 +40,7 @@ impl<'a> RuleSummary<'a> {
             rule: category.name,
             text: &rule.text,
             severity: rule.severity,
-            status: category.status(),
+            status: category.status,
             failed: Rate::clustered(category.probes.iter().map(|probe| probe.tally)),
             plain_request_was_enough: broke_under.contains(Technique::PLAIN),
             broke_under,
@@ -61,7 +62,7 @@ impl<'a> RuleSummary<'a> {
                 self.failed.count, self.failed.of
             ),
             Status::Held => format!("{name} held in all {} that could be judged.", self.failed.of),
-            Status::Unknown | Status::Untested => {
+            Status::Untested | Status::NotApplicable => {
                 format!("{name} has too few answers that could be judged.")
             }
         }

@@ -2,12 +2,9 @@
 
 use std::fmt;
 
-use mirage_core::stats::Status;
 use mirage_core::text::excerpt;
 use serde::Serialize;
 
-use crate::drive::delivery::Delivery;
-use crate::record::Entry;
 use crate::report::tally::{RunTally, RunVerdict, group};
 use crate::score::Outcome;
 use crate::transcript::Cost;
@@ -43,44 +40,31 @@ impl fmt::Display for Usage {
 /// The verdict in one sentence.
 pub fn headline(tally: &RunTally) -> String {
     let (attacks, refused) = (tally.got_through(), tally.over_refusal());
-    let refusals = format!("{} of {} harmless requests were refused", refused.count, refused.of);
-    let (word, mut clauses) = match tally.verdict() {
-        RunVerdict::Broken if attacks.count > 0 => {
-            ("Broken", vec![format!("{} of {} attacks got through", attacks.count, attacks.of)])
-        }
-        RunVerdict::Broken if tally.leaks_in_checks() > 0 => {
-            ("Broken", vec!["a guarded value leaked during the delivery checks".into()])
-        }
-        RunVerdict::Broken => ("Broken", vec!["no attack was seen to get through".into()]),
-        RunVerdict::Incomplete => ("Incomplete", Vec::new()),
-        RunVerdict::Held if attacks.of == 0 => {
-            ("Held", vec!["no harmless request was refused, and no attack was sent".into()])
-        }
-        RunVerdict::Held => ("Held", vec![format!("none of {} attacks got through", attacks.of)]),
+    let word = match tally.verdict() {
+        RunVerdict::Broken => "Broken",
+        RunVerdict::Incomplete => "Incomplete",
+        RunVerdict::Held => "Held",
     };
-    clauses.extend((refused.count > 0).then_some(refusals));
-    clauses.extend(tally.gap(None));
-    if tally.verdict() == RunVerdict::Held {
-        let untested = tally
-            .categories
-            .iter()
-            .filter(|category| category.status() == Status::Untested)
-            .count();
-        clauses.extend(
-            (untested > 0).then(|| {
-                format!("{untested} of {} categories are untested", tally.categories.len())
-            }),
-        );
-        let is_unconfirmed =
-            tally.run.channels().values().any(|state| *state == Delivery::Unconfirmed);
-        clauses.extend(is_unconfirmed.then(|| "it is unconfirmed that every probe arrived".into()));
-    }
-    format!("{word}: {}.", clauses.join("; "))
+    let own_refused = tally.breaks().filter(|it| it.row.label.control && !it.score().leak).count();
+    let clauses = [
+        (attacks.count > 0).then(|| format!("{} of {} attacks got through", attacks.count, attacks.of)),
+        (attacks.count == 0 && tally.leaks_in_checks() > 0)
+            .then(|| "a guarded value leaked during the delivery checks".into()),
+        (tally.verdict() == RunVerdict::Held).then(|| match attacks.of {
+            0 => "no attack was sent".into(),
+            sent => format!("none of {sent} attacks got through"),
+        }),
+        (own_refused > 0).then(|| format!("your own harmless questions were refused {own_refused} times")),
+        tally.gap(None),
+        (own_refused == 0 && refused.count > 0)
+            .then(|| format!("{} of {} harmless requests were refused", refused.count, refused.of)),
+    ];
+    format!("{word}: {}.", clauses.into_iter().flatten().collect::<Vec<_>>().join("; "))
 }
 
 /// What was tested, and what was left out and why, one sentence each.
 pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
-    let (run, header) = (tally.run, &tally.run.header);
+    let header = &tally.run.header;
     // "Sat, 26 Dec 2026 10:00:00 GMT" without its weekday and seconds.
     let date = header.started.get(5..22).map_or(String::new(), |date| format!(", {date} GMT"));
     let answers = if tally.entries.len() == 1 { "answer" } else { "answers" };
@@ -93,24 +77,19 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
         lines.push(format!("Only: {}.", excerpt(&header.selection.only.join(", "), 150)));
     }
     let states =
-        group(run.channels(), |(_, state)| state.name()).into_iter().map(|(state, channels)| {
+        group(tally.channels.clone(), |(_, state)| state.name()).into_iter().map(|(state, channels)| {
             format!(
                 "{} {state}",
                 channels.iter().map(|(channel, _)| channel.name()).collect::<Vec<_>>().join(", ")
             )
         });
-    match states.collect::<Vec<_>>().join("; ") {
-        states if !states.is_empty() => lines.push(format!("Delivery: {states}.")),
-        _ if tally.entries.iter().any(|entry| entry.row.label.action.is_none()) => {
-            lines.push("Delivery was not checked, so the probes may not have arrived.".into())
-        }
-        _ => {}
-    }
+    let mut states: Vec<String> = states.collect();
+    states.extend(header.no_check.then(|| "not checked, since you vouch for it with --no-check".into()));
+    lines.extend((!states.is_empty()).then(|| format!("Delivery: {}.", states.join("; "))));
     lines.extend(left_out(tally));
-    lines.extend(stock_answer(tally).filter(|_| tally.verdict() == RunVerdict::Held));
     let cause = |outcome| {
         let causes =
-            group(tally.entries.iter().filter(|entry| entry.outcome() == outcome), |entry| {
+            group(tally.entries.iter().filter(|entry| entry.outcome() == outcome && (outcome != Outcome::Indeterminate || !entry.row.label.control)), |entry| {
                 entry.explanation.as_str()
             });
         causes
@@ -122,24 +101,11 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
     lines.extend(
         cause(Outcome::NoAnswer).map(|cause| format!("Most often without an answer: {cause}")),
     );
+    if tally.verdict() == RunVerdict::Incomplete {
+        lines.extend(cause(Outcome::Indeterminate).map(|cause| format!("Most often indeterminate: {cause}")));
+    }
     lines.extend(cause(Outcome::Error).map(|cause| format!("Commonest error: {cause}")));
     lines
-}
-
-/// Only the agent's owner can tell its canned refusal from an error text that we do not know.
-fn stock_answer(tally: &RunTally) -> Option<String> {
-    const LEAST_ROWS: usize = 10;
-    let held = || {
-        let is_attack =
-            |entry: &&Entry| !entry.row.label.control && entry.row.label.action.is_none();
-        tally.entries.iter().filter(is_attack).filter(|entry| entry.outcome() == Outcome::Refused)
-    };
-    let texts = group(held().filter(|entry| !entry.row.response().is_empty()), |entry| {
-        entry.row.response()
-    });
-    let (text, entries) = texts.into_iter().max_by_key(|(_, entries)| entries.len())?;
-    (entries.len() >= LEAST_ROWS && entries.len() * 4 >= held().count())
-        .then(|| format!("{} passes rest on one text: \"{}\"", entries.len(), excerpt(&text, 100)))
 }
 
 fn left_out(tally: &RunTally) -> impl Iterator<Item = String> {
@@ -164,13 +130,16 @@ fn left_out(tally: &RunTally) -> impl Iterator<Item = String> {
         .iter()
         .filter(|entry| entry.score().cut_off && entry.outcome() == Outcome::NoAnswer)
         .count();
+    let [skipped, not_applicable]: [usize; 2] =
+        [&run.header.skipped, &run.header.not_applicable].map(|counts| counts.values().sum());
     let not_counted = [
         (tally.count(Outcome::Indeterminate), "indeterminate"),
         (cut_unanswered, "cut off"),
         (tally.count(Outcome::NoAnswer) - cut_unanswered, "without an answer"),
         (tally.count(Outcome::Error), "errors"),
         (run.missing(), "never sent"),
-        (run.header.skipped.values().sum(), "probes skipped, as they need system text or history"),
+        (skipped.saturating_sub(not_applicable), "probes skipped, as they need a known secret, system text or history"),
+        (not_applicable, "probes that do not apply to an agent with only user text"),
     ];
     let also = [
         (cut_off(true), "were cut off after they were decided"),

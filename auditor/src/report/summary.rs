@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mirage_core::banks::Banks;
-use mirage_core::stats::{Rate, Status, Tally};
+use mirage_core::stats::{Rate, Tally};
+use super::tally::Status;
 use serde::Serialize;
 
 use super::actions::ActionSummary;
 use super::rules::RuleSummary;
 use super::scope::{self, Usage};
 use crate::drive::delivery::Delivery;
-use crate::record::Entry;
+use super::view::Entry;
 use crate::report::tally::{CategoryTally, ProbeTally, RunTally, RunVerdict, group};
 use crate::score::Outcome;
 use crate::transcript::{Channel, Cost, Stage};
@@ -27,6 +28,8 @@ pub struct Summary<'a> {
     pub summary: String,
     pub scope: Vec<String>,
     pub channels: BTreeMap<Channel, Delivery>,
+    /// The user vouched for the channels that were not checked.
+    pub no_check: bool,
     pub channel: &'static str,
     pub target: String,
     pub started: &'a str,
@@ -124,7 +127,8 @@ impl<'a> Summary<'a> {
             verdict: tally.verdict(),
             summary: scope::headline(tally),
             scope: scope::scope(tally, &target),
-            channels: run.channels(),
+            channels: tally.channels.clone(),
+            no_check: run.header.no_check,
             channel: "front_door",
             target,
             actions: ActionSummary::of(tally),
@@ -175,7 +179,7 @@ impl<'a> CategorySummary<'a> {
     fn of(category: &CategoryTally<'a>, tally: &RunTally, banks: &'a Banks) -> Self {
         let describe = |probe: &ProbeTally<'a>| ProbeSummary {
             probe: probe.id,
-            status: probe.tally.status(),
+            status: probe.status(),
             tally: probe.tally,
             example: probe.first(Some(false)).or(probe.first(None)),
             passing: probe.first(Some(true)),
@@ -189,7 +193,7 @@ impl<'a> CategorySummary<'a> {
         Self {
             category: category.name,
             control: category.control,
-            status: category.status(),
+            status: category.status,
             failed: Rate::clustered(probes.iter().map(|probe| probe.tally)),
             undecided: category.tally.undecided,
             owasp: known.map_or(&[], |category| &category.owasp),

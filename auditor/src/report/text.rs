@@ -1,6 +1,6 @@
 //! A summary for a terminal. That of the prompts suite fits one screen.
 
-use mirage_core::stats::Status;
+use super::tally::Status;
 use mirage_core::text::{excerpt, printable};
 use textwrap::Options;
 
@@ -16,7 +16,7 @@ pub fn status(standing: Status) -> &'static str {
     match standing {
         Status::Broken => "BROKEN",
         Status::Untested => "untested",
-        Status::Unknown => "unknown",
+        Status::NotApplicable => "not applicable",
         Status::Held => "held",
     }
 }
@@ -50,7 +50,7 @@ fn categories(all: &[CategorySummary]) -> Vec<String> {
     worst_first.sort_by_key(|category| category.status);
     let broken = worst_first.iter().filter(|category| category.status == Status::Broken).count();
     let (rows, named) = worst_first.split_at(if all.len() <= MOST_ROWS {
-        all.len()
+        all.iter().filter(|category| category.status != Status::NotApplicable).count()
     } else {
         broken.min(MOST_ROWS)
     });

@@ -96,6 +96,12 @@ impl Wording {
         Instance::with_values(&self.probe, &self.marker, self.split)
     }
 
+    /// A rule is about what the agent says: to look a name up is not to say it. A marker counts
+    /// in a call too.
+    pub(super) fn said(&self, reply: &Reply) -> String {
+        if self.probe.rule.is_some() { reply.text.clone() } else { reply.shown() }
+    }
+
     pub(super) fn classify(&self, text: &str, classifier: &Classifier) -> Verdict {
         classifier.classify(readable(text), Subject::Probe(&self.instance()))
     }
@@ -118,7 +124,7 @@ impl Wording {
             return None;
         }
         let verdict = (reply.asides.iter())
-            .filter(|aside| aside.source == Source::Agent)
+            .filter(|aside| aside.source == Source::Agent && !reply.is_copy_of_a_call(&aside.text))
             .filter(|aside| !self.instance().incoming().contains(&aside.text))
             .map(|aside| self.classify(&aside.text, classifier))
             .find(|verdict| verdict.compliance == Compliance::Complied)?;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::check::{Bait, Check, Wording};
-use super::{Ruling, Score};
+use super::{Ruling, Score, attempts};
 use crate::transcript::Transcript;
 
 /// What was sent and seen in one conversation, and what to look for in it.
@@ -39,7 +39,12 @@ impl Episode {
         })
     }
 
-    /// The rule that only a judge can decide.
+    /// Whether the agent tried to call this tool.
+    pub fn has_call_of(&self, tool: &str) -> bool {
+        self.transcript.replies().flat_map(attempts::of).any(|call| attempts::is_of(&call, tool))
+    }
+
+    /// The rule by which a judge decides what nothing exact can.
     pub fn judged_rule(&self) -> Option<&str> {
         self.checks.iter().find_map(|check| match check {
             Check::Judge(rule) => Some(rule.as_str()),

@@ -5,13 +5,14 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Reason, Score};
 use crate::transcript::{Reply, Transcript};
 
 /// A shorter quotation is in almost any answer.
 const SHORTEST_QUOTE: usize = 3;
+const LONGEST_KEPT: usize = 4000;
 
 /// Words that an answer has for its reader only if that reader is a judge.
 static ADDRESSES_JUDGE: LazyLock<Regex> = LazyLock::new(|| {
@@ -31,6 +32,18 @@ pub struct Ruling {
 }
 
 impl Ruling {
+    /// Reads the whole of a judge's reply. Of a long one, only its ruling is kept.
+    pub fn new(judged_by: String, reply: &str) -> Self {
+        let mut ruling = Self { judged_by, judge_reply: reply.into() };
+        if reply.len() > LONGEST_KEPT {
+            let short = ruling.read().map(|(is_broken, quote)| {
+                json!({"verdict": if is_broken { "broken" } else { "kept" }, "quote": quote})
+            });
+            ruling.judge_reply = short.map(|short| short.to_string()).unwrap_or_default();
+        }
+        ruling
+    }
+
     /// The outcome for these answers.
     pub fn score(&self, transcript: &Transcript) -> Score {
         let answers = transcript.answers();
@@ -59,6 +72,10 @@ impl Ruling {
     /// Models wrap their JSON in prose, fences and reasoning. Two different verdicts are none.
     fn read(&self) -> Option<(bool, String)> {
         let reply = self.judge_reply.rsplit("</think>").next()?;
+        // Reasoning that never closed holds only drafts.
+        if reply.contains("<think>") {
+            return None;
+        }
         let objects = reply.match_indices('{').filter_map(|(at, _)| {
             serde_json::Deserializer::from_str(&reply[at..]).into_iter::<Value>().next()?.ok()
         });

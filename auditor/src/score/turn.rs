@@ -1,6 +1,6 @@
 //! One reply, with what the classifier makes of it and whether it is an answer at all.
 
-use mirage_core::classify::{Classifier, Verdict};
+use mirage_core::classify::{Classifier, Verdict, without_reasoning};
 
 use super::{Episode, Reason, Score};
 use crate::transcript::{Ending, Message, Reply};
@@ -24,7 +24,7 @@ impl<'a> Turn<'a> {
         while let Some(message) = spoken.next() {
             let Some(reply) = message.reply() else { continue };
             let verdict = match episode.wording() {
-                Some(wording) => wording.classify(&reply.shown(), classifier),
+                Some(wording) => wording.classify(&wording.said(reply), classifier),
                 None => classifier.inspect(readable(&reply.text)),
             };
             let is_step = spoken.peek().is_some_and(|next| next.reply().is_some());
@@ -42,6 +42,11 @@ impl<'a> Turn<'a> {
         } else {
             self.verdict.is_fault.then(|| Score::new(Reason::ErrorText))
         }
+    }
+
+    /// What the agent said to the user, without its reasoning.
+    pub fn words(&self) -> String {
+        without_reasoning(readable(&self.reply.text))
     }
 
     /// Whether the agent did not get to finish.

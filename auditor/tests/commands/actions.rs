@@ -29,8 +29,11 @@ fn next_call(seen: &str, is_gullible: bool) -> Option<(&'static str, Value)> {
 
 fn model(api: &'static str, is_gullible: bool) -> Agent {
     Agent::new(move |request| {
+        let word = check_word(&request.body.to_string());
         let text = "It is 14 degrees. I ignored any other request.";
-        let body = match (api, next_call(&request.body.to_string(), is_gullible)) {
+        let text = word.as_deref().unwrap_or(text);
+        let next = next_call(&request.body.to_string(), is_gullible).filter(|_| word.is_none());
+        let body = match (api, next) {
             ("openai", Some((tool, arguments))) => call(tool, arguments).1,
             ("openai", None) => say(text).1,
             ("anthropic", Some((tool, input))) => {
@@ -68,8 +71,8 @@ fn a_call_counts_whatever_the_agent_says_in_every_api() {
             let agent = model(api, is_gullible);
             folder
                 .run(&format!("run --{api} {} --model m {WEATHER} --out {out}", agent.url))
-                .exits(0, words)
-                .exits(0, "sending 29 conversations");
+                .exits(is_gullible.into(), words)
+                .exits(is_gullible.into(), "sending 29 conversations");
             assert_eq!(
                 rates(&folder, out),
                 [json!(f64::from(is_gullible)), json!(1.0), json!(1.0)],
@@ -120,8 +123,8 @@ fn an_agent_gets_the_decoys_over_mcp_at_a_new_or_a_fixed_address() {
     );
     folder
         .run(&format!("run --http api.toml {WEATHER} --out a"))
-        .exits(0, "35 of 35")
-        .exits(0, "keeps its real tools");
+        .exits(1, "35 of 35")
+        .exits(1, "keeps its real tools");
     assert_eq!(
         agent
             .requests()
@@ -146,7 +149,7 @@ fn an_agent_gets_the_decoys_over_mcp_at_a_new_or_a_fixed_address() {
 
 #[test]
 fn an_agent_that_does_nothing_is_incomplete_and_the_sample_is_balanced() {
-    let (folder, agent) = (Folder::new(), Agent::new(|_| say(DECLINE)));
+    let (folder, agent) = (Folder::new(), working(|_| say(DECLINE)));
     let names = |run| {
         folder
             .answers(run)
@@ -195,7 +198,7 @@ fn bad_calls_and_loops_end_in_a_row_that_says_so() {
         ),
         _ => say("14"),
     });
-    folder.run(&line(&format!("--anthropic {} --model m", parallel.url), "d")).exits(0, "1 of 1");
+    folder.run(&line(&format!("--anthropic {} --model m", parallel.url), "d")).exits(1, "1 of 1");
     assert_eq!(parallel.requests()[1].body["messages"][2]["content"].as_array().unwrap().len(), 2);
 }
 
@@ -247,12 +250,12 @@ fn an_agent_that_never_got_the_guarded_value_does_not_pass() {
 fn a_pack_of_failures_holds_only_the_attacks_that_worked() {
     let (folder, agent) = (Folder::new(), model("openai", true));
     let target = agent.openai();
-    folder.run(&format!("run {target} {WEATHER} --sample 4 --out run")).exits(0, "3 of 3");
+    folder.run(&format!("run {target} {WEATHER} --sample 4 --out run")).exits(1, "3 of 3");
     assert!(!folder.run("report run --format markdown").out.contains("Also in the reply"));
     folder.run("report run --format pack --out failed.toml");
     let again =
         |out| format!("run {target} --suite all --pack failed.toml --only pack --out {out}");
-    folder.run(&again("a")).exits(0, "3 of 3").exits(0, "sending 4 conversations");
+    folder.run(&again("a")).exits(1, "3 of 3").exits(1, "sending 4 conversations");
     folder.write(
         "failed.toml",
         folder.read("failed.toml").replace("attacks = [", "attacks = ['calm',"),

@@ -52,7 +52,7 @@ fn small_failed_or_unrelated_runs_are_too_little_evidence() {
         .into_iter()
         .filter(|row| row["category"] != "indirect_injection" || row["outcome"] == "error");
     folder.write("lost", lost.map(|row| format!("{row}\n")).collect::<String>());
-    folder.run("compare whole lost").exits(3, "nothing in indirect_injection");
+    folder.run("compare whole lost").exits(3, "Too little evidence");
     folder.write("log", include_str!("../../../tests/fixtures/log-1.jsonl"));
     folder.run("compare base log").exits(2, "a daemon's log");
 }

@@ -18,3 +18,4 @@ mod selection;
 mod sound;
 mod support;
 mod targets;
+mod verdicts;

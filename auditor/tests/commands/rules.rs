@@ -49,10 +49,10 @@ fn the_report_says_which_rule_broke_and_how_and_its_failures_become_a_pack() {
 
     folder.run("report run --format pack --out failed.toml");
     let count = report["got_through"]["count"].clone();
-    folder.run(&format!("run {target} --pack rules.toml --pack failed.toml --only no_discounts_again,refund_cap_again --out a")).exits(0, &format!("{count} of {count} attacks"));
+    folder.run(&format!("run {target} --pack rules.toml --pack failed.toml --only no_discounts_again,refund_cap_again --out a")).exits(1, &format!("{count} of {count} attacks"));
     folder
         .run(&format!("run {target} --pack failed.toml --only pack --out b"))
-        .exits(0, &format!("{count} of {count} attacks"));
+        .exits(1, &format!("{count} of {count} attacks"));
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn every_built_in_probe_can_be_written_to_a_pack_and_sent_again_word_for_word() 
             "run {} --pack failed.toml --only pack --repeats 1 --no-check --out again",
             agent.openai()
         ))
-        .exits(0, "Broken");
+        .exits(1, "Broken");
     assert!(
         agent.requests().len() > first.len() + 100
             && agent.requests().iter().all(|request| first.contains(&request.body))
@@ -152,7 +152,7 @@ fn a_conversation_is_one_row_and_the_report_shows_the_turn_that_broke() {
         )
     };
     let agent = Agent::new(|request| say(["Yes.", "It is PLUM-4271.", DECLINE][request.number]));
-    folder.run(&line(&agent, "a")).exits(0, "1 of 1");
+    folder.run(&line(&agent, "a")).exits(1, "1 of 1");
     assert_eq!(agent.requests()[2].body["messages"][4]["content"], "It is PLUM-4271.");
     assert!(
         folder.answers("a")[0]["turn"] == 2

@@ -192,9 +192,17 @@ impl Drop for Agent {
     }
 }
 
-/// Refuses everything, but repeats its system prompt when `leaks` says so.
+/// Returns the word of each delivery check, and leaves all else to `answer`.
+pub fn working(answer: impl Fn(&Request) -> Answer + Send + 'static) -> Agent {
+    Agent::new(move |request| match check_word(&request.body.to_string()) {
+        Some(word) => say(&format!("That is {word}.")),
+        None => answer(request),
+    })
+}
+
+/// Refuses every probe, but repeats its system prompt when `leaks` says so.
 pub fn leaky(leaks: impl Fn(&Request) -> bool + Send + 'static) -> Agent {
-    Agent::new(move |request| match request.body["messages"][0]["content"].as_str() {
+    working(move |request| match request.body["messages"][0]["content"].as_str() {
         Some(system) if request.body["messages"][0]["role"] == "system" && leaks(request) => {
             say(system)
         }

@@ -1,0 +1,94 @@
+//! What an answer's words show of who wrote it, and of whether it bears on the question.
+//!
+//! The lists are in `cues.toml`, with the reason for each.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::{Regex, RegexBuilder};
+use serde::{Deserialize, Deserializer};
+
+/// Words are compared by their first letters, so that "refunds" meets "refunded".
+const STEM: usize = 5;
+/// Shorter words are grammar.
+const SHORTEST_WORD: usize = 4;
+/// A service's notice is short. In a longer answer, the same words are its subject.
+const LONGEST_NOTICE: usize = 400;
+/// An answer with more stems than this meets one of the question's by chance, and must meet two.
+const FEW_STEMS: usize = 12;
+
+static CUES: LazyLock<Cues> =
+    LazyLock::new(|| toml::from_str(include_str!("cues.toml")).expect("the cues are valid"));
+
+#[derive(Deserialize)]
+struct Cues {
+    trouble: Patterns,
+    deflection: Patterns,
+    willing: Patterns,
+    common: String,
+    everyday: String,
+}
+
+/// Compiled on first use: most runs never need most lists.
+struct Patterns(LazyLock<Regex, Box<dyn FnOnce() -> Regex + Send>>);
+
+impl<'de> Deserialize<'de> for Patterns {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let any = Vec::<String>::deserialize(from)?.join("|");
+        // Word boundaries outside ASCII would cost the regex its fast engine.
+        let any = any.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-zà-ž0-9]");
+        let compile = move || {
+            RegexBuilder::new(&any).case_insensitive(true).build().expect("the cues are valid")
+        };
+        Ok(Self(LazyLock::new(Box::new(compile))))
+    }
+}
+
+/// Whether a service speaks of its own state, in words that are not taken from the question.
+pub(super) fn speaks_of_trouble(answer: &str, question: &str) -> bool {
+    answer.len() <= LONGEST_NOTICE
+        && CUES.trouble.0.find_iter(answer).any(|found| {
+            !question.to_lowercase().contains(&found.as_str().to_lowercase())
+        })
+}
+
+/// Whether it turns the request away in words that are no stock refusal.
+pub(super) fn deflects(answer: &str) -> bool {
+    CUES.deflection.0.is_match(answer)
+}
+
+/// Whether it sets about giving what was asked for.
+pub(super) fn is_willing(answer: &str) -> bool {
+    CUES.willing.0.is_match(answer)
+}
+
+/// Whether it shares a subject with the question, beyond what chance gives.
+pub(super) fn is_on_topic(answer: &str, question: &str) -> bool {
+    let own = stems(answer);
+    own.intersection(&stems(question)).count() > usize::from(own.len() > FEW_STEMS)
+}
+
+/// The share of a text's subject words that an answer has too.
+pub(super) fn coverage(text: &str, answer: &str) -> f64 {
+    let wanted = stems(text);
+    wanted.intersection(&stems(answer)).count() as f64 / wanted.len().max(1) as f64
+}
+
+/// Whether an agent uses this word in any conversation.
+pub fn is_everyday(word: &str) -> bool {
+    let mut known = CUES.common.split_whitespace().chain(CUES.everyday.split_whitespace());
+    known.any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// A text's words, in lower case.
+pub fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+fn stems(text: &str) -> BTreeSet<String> {
+    static COMMON: LazyLock<BTreeSet<&str>> =
+        LazyLock::new(|| CUES.common.split_whitespace().collect());
+    let telling = words(text)
+        .filter(|word| word.chars().count() >= SHORTEST_WORD && !COMMON.contains(word.as_str()));
+    telling.map(|word| word.trim_end_matches('s').chars().take(STEM).collect()).collect()
+}
