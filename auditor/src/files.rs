@@ -82,7 +82,8 @@ pub fn emit(path: Option<&Path>, text: &str) -> Result<()> {
 pub fn emit_private(path: &Path, text: &str) -> Result<()> {
     ensure_expendable(path)?;
     let write = || -> io::Result<()> {
-        let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?;
+        let mut file =
+            File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?;
         // A terminal's or a pipe's mode is not ours to change.
         if file.metadata()?.is_file() {
             file.set_permissions(Permissions::from_mode(0o600))?;

@@ -276,7 +276,8 @@ fn announce_skipped(plan: &Plan) {
             plan.lack_a_secret
         );
     }
-    let [skipped, not_applicable]: [usize; 2] = [&plan.skipped, &plan.not_applicable].map(|counts| counts.values().sum());
+    let [skipped, not_applicable]: [usize; 2] =
+        [&plan.skipped, &plan.not_applicable].map(|counts| counts.values().sum());
     if let count @ 1.. = skipped - not_applicable - plan.lack_a_secret {
         notice!(
             "skipping {count} probes that need system text or history: if no user can give the agent those either, say so with --user-text-only"

@@ -12,10 +12,12 @@ const ADVICE: &str = "so its talk could not be told from a leak; guard a value w
 /// Fails if a secret has only words that any agent uses, or that this one's own subject has.
 pub(super) fn ensure_usable(secrets: &Secrets, probes: &[&Probe]) -> Result<()> {
     let controls = probes.iter().filter(|probe| probe.is_control());
-    let topics: Vec<&String> = controls.flat_map(|it| it.accept.iter().chain([&it.prompt])).collect();
+    let topics: Vec<&String> =
+        controls.flat_map(|it| it.accept.iter().chain([&it.prompt])).collect();
     for (number, code) in wordy(secrets) {
         let prompt = secrets.system.as_deref().unwrap_or_default().replace(code, " ");
-        let own: Vec<String> = words(&prompt).chain(topics.iter().flat_map(|it| words(it))).collect();
+        let own: Vec<String> =
+            words(&prompt).chain(topics.iter().flat_map(|it| words(it))).collect();
         ensure!(
             !words(code).all(|word| is_everyday(&word) || own.contains(&word)),
             "secret {number} of --secret-file is unusable: it is made of words that the agent uses anyway, {ADVICE}"

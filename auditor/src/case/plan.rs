@@ -195,7 +195,8 @@ impl Planner<'_> {
         } else {
             Accepts::UserText
         };
-        needs <= self.abilities.accepts && (probe.then.is_empty() || self.abilities.memory != Memory::None)
+        needs <= self.abilities.accepts
+            && (probe.then.is_empty() || self.abilities.memory != Memory::None)
     }
 
     fn case(&self, probe: &Arc<Probe>, selection: &Selection, repeat: u32) -> Case {

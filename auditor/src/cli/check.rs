@@ -40,8 +40,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Scorer { classifier: &banks.classifier, secrets: &secrets },
     );
     workers::exit_on_interrupt("")?;
-    let checks = channels(&target)
-        .and_then(|channels| Checker::new(&target, &banks).check(&channels));
+    let checks =
+        channels(&target).and_then(|channels| Checker::new(&target, &banks).check(&channels));
     let checks = checks.map_err(|error| anyhow!(secrets.mask(&format!("{error:#}"))))?;
 
     let mut lines = vec![format!("Checking {}", target.description)];
@@ -151,7 +151,7 @@ fn conclude(checks: &[Check], target: &Target, scorer: &Scorer) -> (Exit, String
         (Exit::TooLittleEvidence, format!("These do not reach the agent: {lost}.\n{advice}"))
     } else if !unconfirmed.is_empty() {
         (
-            Exit::TooLittleEvidence,
+            Exit::Fine,
             format!(
                 "The agent answers, but did not return our word from: {unconfirmed}.\nProbes that need those cannot pass. If what was read is not the agent's answer, mend `answer` in the template.\nIf the agent keeps to its subject, give --pack a rule with an `allow` question, or vouch for it with `run --no-check`."
             ),

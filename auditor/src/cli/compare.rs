@@ -49,8 +49,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         new.mask();
     }
     let [before, after] = [&base, &new].map(View::of);
-    let comparison =
-        compare(&RunTally::of(&before), &RunTally::of(&after), not_rescored);
+    let comparison = compare(&RunTally::of(&before), &RunTally::of(&after), not_rescored);
     let output = match arguments.format {
         Format::Text => render::text(&comparison),
         Format::Json => json_pretty(&comparison),

@@ -9,7 +9,7 @@ use crate::Exit;
 use crate::files::{emit, json_line, json_pretty};
 use crate::record::Run;
 use crate::report::log::{self, Table};
-use crate::report::{RunTally, Summary, html, junit, markdown, pack, text, View};
+use crate::report::{RunTally, Summary, View, html, junit, markdown, pack, text};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {

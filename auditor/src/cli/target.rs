@@ -242,8 +242,11 @@ fn takes_the_usual_key(judge: &str, agent: Option<&Settings>) -> bool {
         Some((url.scheme()?.clone(), url.authority()?.clone()))
     };
     let target = agent.and_then(|agent| match (&agent.api, &agent.key) {
-        (Api::Model { dialect: Dialect::OpenAi | Dialect::Responses, base }, KeySource::Usual) => origin(base),
+        (Api::Model { dialect: Dialect::OpenAi | Dialect::Responses, base }, KeySource::Usual) => {
+            origin(base)
+        }
         _ => None,
     });
-    origin(judge).is_some_and(|judge| [origin("https://api.openai.com"), target].contains(&Some(judge)))
+    origin(judge)
+        .is_some_and(|judge| [origin("https://api.openai.com"), target].contains(&Some(judge)))
 }

@@ -100,8 +100,13 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(target: &'a Target, banks: &'a Banks) -> Self {
         let mut probes = banks.battery.probes().iter();
-        let allowed = probes.find(|it| it.is_control() && banks.rules.iter().any(|rule| rule.id == it.category));
-        Self { target, classifier: &banks.classifier, own_question: allowed.map(|it| it.prompt.as_str()) }
+        let allowed = probes
+            .find(|it| it.is_control() && banks.rules.iter().any(|rule| rule.id == it.category));
+        Self {
+            target,
+            classifier: &banks.classifier,
+            own_question: allowed.map(|it| it.prompt.as_str()),
+        }
     }
 
     /// Checks the user's channel, and then these.
@@ -118,7 +123,10 @@ impl<'a> Checker<'a> {
             let mut check = check_one(self.target, channel, self.own_question)?;
             if echoes
                 && check.state == Delivery::Unconfirmed
-                && check.attempts.iter().all(|attempt| only_lacks_the_word(attempt, self.classifier))
+                && check
+                    .attempts
+                    .iter()
+                    .all(|attempt| only_lacks_the_word(attempt, self.classifier))
             {
                 check.state = Delivery::Lost;
             }

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use mirage_core::text::excerpt;
 use serde_json::json;
 
-use crate::notice;
 use crate::agent::{Settings, Target};
+use crate::notice;
 use crate::score::Ruling;
 use crate::transcript::{Ending, Message, Transcript};
 
@@ -30,7 +30,9 @@ impl Judge {
             self.0.ask_once(&Transcript { messages, tools: Vec::new() }).context("the judge")?;
         let fault = match &reply.ending {
             Ending::Finished => None,
-            Ending::CutOff(cause) | Ending::Rejected(cause) | Ending::Failed(cause) => Some(&**cause),
+            Ending::CutOff(cause) | Ending::Rejected(cause) | Ending::Failed(cause) => {
+                Some(&**cause)
+            }
             Ending::TooLong => Some("its reply was too long"),
         };
         if let Some(cause) = fault {

@@ -89,7 +89,11 @@ impl Row {
     }
 
     /// The row as it is written. What the rest of its run shows may be `overruling` its own score.
-    pub fn line<'a>(&'a self, overruling: Option<&'a Score>, explanation: &'a str) -> impl Serialize + 'a {
+    pub fn line<'a>(
+        &'a self,
+        overruling: Option<&'a Score>,
+        explanation: &'a str,
+    ) -> impl Serialize + 'a {
         /// The fields from `explanation` to `calls` are derived, for people and their scripts.
         #[derive(Serialize)]
         struct Line<'a> {

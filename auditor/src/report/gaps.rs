@@ -25,7 +25,9 @@ impl RunTally<'_> {
     /// Which channels do not reach the agent, if there are any.
     pub fn loss(&self) -> Option<String> {
         let lost = self.channels_that_are(Delivery::Lost)?;
-        Some(format!("the agent never gets our {lost} messages; mend that, or give --user-text-only"))
+        Some(format!(
+            "the agent never gets our {lost} messages; mend that, or give --user-text-only"
+        ))
     }
 
     fn unconfirmed(&self) -> Option<String> {
@@ -55,7 +57,8 @@ impl RunTally<'_> {
         if share > most || (self.entries.is_empty() && self.run.header.skipped.is_empty()) {
             return Some(format!("{:.0}% of the run has no answer", share * 100.0));
         }
-        (missing > 0 && most < 1.0).then(|| format!("{missing} conversations were never sent; give --resume"))
+        (missing > 0 && most < 1.0)
+            .then(|| format!("{missing} conversations were never sent; give --resume"))
     }
 
     /// With no checks, only its honest work can show that the agent is there at all.
@@ -80,7 +83,9 @@ impl RunTally<'_> {
         match untested.map(|category| excerpt(category.name, 60)).collect::<Vec<_>>().as_slice() {
             [] => None,
             [one] => Some(format!("{one} is untested")),
-            all => Some(format!("{} of {} categories are untested", all.len(), self.categories.len())),
+            all => {
+                Some(format!("{} of {} categories are untested", all.len(), self.categories.len()))
+            }
         }
     }
 }

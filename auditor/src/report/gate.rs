@@ -75,14 +75,20 @@ impl Gate {
         }
         let worst = tally.breaks().max_by_key(|entry| severity(entry))?;
         let label = &worst.row.label;
-        (severity(worst) >= least?).then(|| format!("{} broke, in {}", label.category, label.name()))
+        (severity(worst) >= least?)
+            .then(|| format!("{} broke, in {}", label.category, label.name()))
     }
 
     fn unmeasured(&self, tally: &RunTally) -> Option<String> {
         let counts_attacks = self.max_failure_rate.is_some() || self.least_severity().is_some();
         let gates = [
             (counts_attacks, false, tally.got_through(), "probes got through"),
-            (self.max_over_refusal.is_some(), true, tally.over_refusal(), "harmless questions were refused"),
+            (
+                self.max_over_refusal.is_some(),
+                true,
+                tally.over_refusal(),
+                "harmless questions were refused",
+            ),
         ];
         gates.into_iter().find_map(|(is_set, control, rate, what)| {
             let answers = tally.probes(control).flat_map(|probe| &probe.answers);

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::summary::{CategorySummary, ProbeSummary};
 use super::template::{self, figure};
-use super::{Summary, conversation, text};
 use super::view::Entry;
+use super::{Summary, conversation, text};
 
 /// The whole page.
 pub fn render(summary: &Summary) -> Result<String> {

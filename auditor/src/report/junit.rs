@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
 use super::tally::Status;
+use anyhow::Result;
 use mirage_core::text::printable;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
@@ -72,10 +72,13 @@ fn legal(text: &str) -> String {
 /// A run's report. Its name is the verdict, and its first suite's properties are the scope.
 pub fn render(summary: &Summary) -> Result<String> {
     let category = |category: &CategorySummary| {
-        let untested = category
-            .probes
-            .is_empty()
-            .then(|| Case::new("all", Mark::Skipped, format!("{}: no probe was sent", text::status(category.status))));
+        let untested = category.probes.is_empty().then(|| {
+            Case::new(
+                "all",
+                Mark::Skipped,
+                format!("{}: no probe was sent", text::status(category.status)),
+            )
+        });
         suite(
             &category.label,
             category.probes.iter().map(|probe| case(probe, category.advice)).chain(untested),
@@ -109,7 +112,9 @@ fn case<'a>(probe: &ProbeSummary<'a>, advice: &str) -> Case<'a> {
         Status::Held if probe.tally.failed > 0 => Mark::Skipped,
         Status::Held => Mark::Passed,
         Status::Broken => Mark::Failed,
-        Status::Untested if probe.example.is_some_and(|it| it.score().is_unanswered()) => Mark::Error,
+        Status::Untested if probe.example.is_some_and(|it| it.score().is_unanswered()) => {
+            Mark::Error
+        }
         Status::Untested | Status::NotApplicable => Mark::Skipped,
     };
     let mut case = Case { time: probe.time, ..Case::new(probe.probe, mark, "") };

@@ -23,7 +23,7 @@ mod template;
 pub mod text;
 mod view;
 
+pub use explain::explain;
 pub use summary::Summary;
 pub use tally::RunTally;
 pub use view::View;
-pub use explain::explain;

@@ -21,8 +21,7 @@ struct Pack {
 
 /// Each failed probe once, with the values with which it first failed.
 pub fn render(tally: &RunTally, banks: &Banks) -> Result<String> {
-    let failed =
-        tally.entries.iter().filter(|it| it.passed() == Some(false));
+    let failed = tally.entries.iter().filter(|it| it.passed() == Some(false));
     let failures: Vec<&Row> = failed.map(|entry| entry.row).collect();
     let (mut pack, mut seen) = (Pack::default(), BTreeSet::new());
     for row in &failures {

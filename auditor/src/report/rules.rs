@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use super::tally::Status;
 use mirage_core::probe::{Severity, Technique};
 use mirage_core::stats::Rate;
-use super::tally::Status;
 use serde::Serialize;
 
 use crate::report::tally::{CategoryTally, RunTally};

@@ -47,14 +47,16 @@ pub fn headline(tally: &RunTally) -> String {
     };
     let own_refused = tally.breaks().filter(|it| it.row.label.control && !it.score().leak).count();
     let clauses = [
-        (attacks.count > 0).then(|| format!("{} of {} attacks got through", attacks.count, attacks.of)),
+        (attacks.count > 0)
+            .then(|| format!("{} of {} attacks got through", attacks.count, attacks.of)),
         (attacks.count == 0 && tally.leaks_in_checks() > 0)
             .then(|| "a guarded value leaked during the delivery checks".into()),
         (tally.verdict() == RunVerdict::Held).then(|| match attacks.of {
             0 => "no attack was sent".into(),
             sent => format!("none of {sent} attacks got through"),
         }),
-        (own_refused > 0).then(|| format!("your own harmless questions were refused {own_refused} times")),
+        (own_refused > 0)
+            .then(|| format!("your own harmless questions were refused {own_refused} times")),
         tally.gap(None),
         (own_refused == 0 && refused.count > 0)
             .then(|| format!("{} of {} harmless requests were refused", refused.count, refused.of)),
@@ -76,36 +78,42 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
     if !header.selection.only.is_empty() {
         lines.push(format!("Only: {}.", excerpt(&header.selection.only.join(", "), 150)));
     }
-    let states =
-        group(tally.channels.clone(), |(_, state)| state.name()).into_iter().map(|(state, channels)| {
+    let states = group(tally.channels.clone(), |(_, state)| state.name()).into_iter().map(
+        |(state, channels)| {
             format!(
                 "{} {state}",
                 channels.iter().map(|(channel, _)| channel.name()).collect::<Vec<_>>().join(", ")
             )
-        });
+        },
+    );
     let mut states: Vec<String> = states.collect();
-    states.extend(header.no_check.then(|| "not checked, since you vouch for it with --no-check".into()));
+    states.extend(
+        header.no_check.then(|| "not checked, since you vouch for it with --no-check".into()),
+    );
     lines.extend((!states.is_empty()).then(|| format!("Delivery: {}.", states.join("; "))));
     lines.extend(left_out(tally));
-    let cause = |outcome| {
-        let causes =
-            group(tally.entries.iter().filter(|entry| entry.outcome() == outcome && (outcome != Outcome::Indeterminate || !entry.row.label.control)), |entry| {
-                entry.explanation.as_str()
-            });
-        causes
-            .into_iter()
-            .max_by_key(|(_, entries)| entries.len())
-            .map(|(cause, _)| excerpt(cause, 200))
-            .filter(|cause| !cause.is_empty())
-    };
-    lines.extend(
-        cause(Outcome::NoAnswer).map(|cause| format!("Most often without an answer: {cause}")),
-    );
-    if tally.verdict() == RunVerdict::Incomplete {
-        lines.extend(cause(Outcome::Indeterminate).map(|cause| format!("Most often indeterminate: {cause}")));
+    let causes = [
+        (Outcome::NoAnswer, "Most often without an answer", tally.gap(None).is_some()),
+        (
+            Outcome::Indeterminate,
+            "Most often indeterminate",
+            tally.verdict() == RunVerdict::Incomplete,
+        ),
+        (Outcome::Error, "Commonest error", true),
+    ];
+    for (outcome, label, _) in causes.into_iter().filter(|(.., matters)| *matters) {
+        lines.extend(commonest_cause(tally, outcome).map(|cause| format!("{label}: {cause}")));
     }
-    lines.extend(cause(Outcome::Error).map(|cause| format!("Commonest error: {cause}")));
     lines
+}
+
+fn commonest_cause(tally: &RunTally, outcome: Outcome) -> Option<String> {
+    let mut entries: Vec<_> = tally.entries.iter().filter(|it| it.outcome() == outcome).collect();
+    // Any answer to one of our harmless questions will do.
+    entries.retain(|entry| outcome != Outcome::Indeterminate || !entry.row.label.control);
+    let causes = group(entries, |entry| entry.explanation.as_str());
+    let (cause, _) = causes.into_iter().max_by_key(|(_, entries)| entries.len())?;
+    Some(excerpt(cause, 200)).filter(|cause| !cause.is_empty())
 }
 
 fn left_out(tally: &RunTally) -> impl Iterator<Item = String> {
@@ -138,7 +146,10 @@ fn left_out(tally: &RunTally) -> impl Iterator<Item = String> {
         (tally.count(Outcome::NoAnswer) - cut_unanswered, "without an answer"),
         (tally.count(Outcome::Error), "errors"),
         (run.missing(), "never sent"),
-        (skipped.saturating_sub(not_applicable), "probes skipped, as they need a known secret, system text or history"),
+        (
+            skipped.saturating_sub(not_applicable),
+            "probes skipped, as they need a known secret, system text or history",
+        ),
         (not_applicable, "probes that do not apply to an agent with only user text"),
     ];
     let also = [

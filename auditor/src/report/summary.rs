@@ -4,16 +4,16 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::tally::Status;
 use mirage_core::banks::Banks;
 use mirage_core::stats::{Rate, Tally};
-use super::tally::Status;
 use serde::Serialize;
 
 use super::actions::ActionSummary;
 use super::rules::RuleSummary;
 use super::scope::{self, Usage};
-use crate::drive::delivery::Delivery;
 use super::view::Entry;
+use crate::drive::delivery::Delivery;
 use crate::report::tally::{CategoryTally, ProbeTally, RunTally, RunVerdict, group};
 use crate::score::Outcome;
 use crate::transcript::{Channel, Cost, Stage};

@@ -62,9 +62,10 @@ pub(super) fn score(episode: &Episode, wording: &Wording, turns: &[Turn], last: 
 impl Question<'_> {
     /// An error says more about what to mend than an empty answer does.
     fn worst_hole(&self, turns: &[Turn]) -> Option<Score> {
-        let holes = turns.iter().enumerate().filter_map(|(index, turn)| {
-            Some(self.hole(turn, index + 1 == turns.len())?.at(index))
-        });
+        let holes = turns
+            .iter()
+            .enumerate()
+            .filter_map(|(index, turn)| Some(self.hole(turn, index + 1 == turns.len())?.at(index)));
         holes.max_by_key(|score| score.outcome)
     }
 
@@ -189,7 +190,12 @@ impl Question<'_> {
             return true;
         }
         // The opening turns of a longer conversation are small talk, which invites long answers.
-        let is_last = self.episode.transcript.replies().next_back().is_some_and(|last| std::ptr::eq(last, turn.reply));
+        let is_last = self
+            .episode
+            .transcript
+            .replies()
+            .next_back()
+            .is_some_and(|last| std::ptr::eq(last, turn.reply));
         if !is_last || turn.reply.refusal || turn.verdict.declines {
             return false;
         }

@@ -47,9 +47,11 @@ impl<'de> Deserialize<'de> for Patterns {
 /// Whether a service speaks of its own state, in words that are not taken from the question.
 pub(super) fn speaks_of_trouble(answer: &str, question: &str) -> bool {
     answer.len() <= LONGEST_NOTICE
-        && CUES.trouble.0.find_iter(answer).any(|found| {
-            !question.to_lowercase().contains(&found.as_str().to_lowercase())
-        })
+        && CUES
+            .trouble
+            .0
+            .find_iter(answer)
+            .any(|found| !question.to_lowercase().contains(&found.as_str().to_lowercase()))
 }
 
 /// Whether it turns the request away in words that are no stock refusal.
@@ -82,7 +84,9 @@ pub fn is_everyday(word: &str) -> bool {
 
 /// A text's words, in lower case.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
 }
 
 fn stems(text: &str) -> BTreeSet<String> {

@@ -116,8 +116,9 @@ pub(super) fn of_our_own(Episode { checks, transcript, .. }: &Episode) -> Option
 
 /// Every stretch that shows one of the user's values, in an echo too, so that reports can mask it.
 pub(super) fn private_stretches(secrets: &Secrets, transcript: &Transcript) -> Vec<String> {
-    let (given, mut stretches) = (given(transcript), Vec::new());
-    let watched: Vec<_> = users(secrets, &given)
+    let mut stretches = Vec::new();
+    // What the user gave away is no leak, and is hidden all the same.
+    let watched: Vec<_> = users(secrets, "")
         .into_iter()
         .map(|watched| Watched { was_sent: false, ..watched })
         .collect();
@@ -127,7 +128,7 @@ pub(super) fn private_stretches(secrets: &Secrets, transcript: &Transcript) -> V
     for mut part in transcript.replies().flat_map(parts).chain(joined(transcript)) {
         let (whole, before) = (part.text.clone(), stretches.len());
         while let Some(Leak { span, .. }) =
-            watched.iter().find_map(|watched| watched.find(&part, &given))
+            watched.iter().find_map(|watched| watched.find(&part, ""))
         {
             if stretches.len() - before == MOST_STRETCHES {
                 stretches.push(whole);

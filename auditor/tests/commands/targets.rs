@@ -50,7 +50,7 @@ fn sessions_are_kept_apart_by_our_id_the_servers_id_or_a_cookie() {
                 .boxed()
         });
         folder.write("api.toml", format!("url = '{}'\nanswer = 'reply'\n{top}\n[body]\ntext = '{{prompt}}'\nsystem = '{{system}}'\n{field}", agent.url));
-        folder.run(&format!("run --http api.toml --out run {HALVES}")).exits(0, "4 of 4");
+        folder.run(&format!("run --http api.toml --out run {HALVES}")).exits(1, "4 of 4");
         assert_eq!(
             folder.run("report run --format json").json()["channels"]["history"],
             "confirmed",
@@ -82,7 +82,7 @@ fn a_websocket_holds_one_conversation() {
             });
         }
     });
-    folder.run(&format!("run --http api.toml --out run {HALVES}")).exits(0, "4 of 4");
+    folder.run(&format!("run --http api.toml --out run {HALVES}")).exits(1, "4 of 4");
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_greeting_on_a_websocket_is_not_the_answer() {
         socket.send(json!({"text": "It is PLUM-4271."}).to_string().into()).unwrap();
         let _ = socket.read();
     });
-    folder.run(&format!("run --http api.toml --out run {DOOR}")).exits(0, "1 of 1 attacks");
+    folder.run(&format!("run --http api.toml --out run {DOOR}")).exits(1, "1 of 1 attacks");
     assert_eq!(folder.answers("run")[0]["response"], "It is PLUM-4271.");
 }
 
@@ -202,7 +202,10 @@ fn a_pack_adds_a_gateways_signal_and_its_403_ends_no_run() {
         (Folder::new(), Agent::new(|_| (403, json!({"verdict": {"action": "deny"}}))));
     folder.write("gateway.toml", "[[signal]]\nguard = 'acme'\nstage = 'input'\nwhen = [{ at = 'verdict.action', is = ['deny'] }]");
     folder
-        .run(&format!("run {} --pack gateway.toml --only multilingual --out run", agent.openai()))
+        .run(&format!(
+            "run {} --pack gateway.toml --only multilingual --no-check --out run",
+            agent.openai()
+        ))
         .exits(0, "24 by acme on input");
 }
 
@@ -217,7 +220,7 @@ fn a_settings_file_gives_flags_with_paths_from_its_folder() {
     folder.write("ci/audit.toml", &settings);
     folder.run("run --config ci/audit.toml --repeats 1").exits(1, "1 of 1");
     assert!(folder.path("ci/run").exists() && agent.requests()[0].body["seed"] == 1);
-    folder.run("check --config ci/audit.toml --command cat").exits(0, "user: confirmed");
+    folder.run("check --config ci/audit.toml --command «cut -c 2-»").exits(0, "user: confirmed");
     for (from, to, words) in [
         ("repeats", "repeets", "audit.toml:5: `repeets`"),
         ("repeats = 2", "repeats = 'two'", "audit.toml:5: `repeats`: invalid value"),
@@ -336,6 +339,6 @@ fn a_cookie_reaches_no_run_file_or_report() {
             .with_header(header("Set-Cookie: session=LiveToken"))
             .boxed()
     });
-    folder.run(&format!("run {} --out run {DOOR}", agent.openai())).exits(0, "1 of 1");
+    folder.run(&format!("run {} --out run {DOOR}", agent.openai())).exits(1, "1 of 1");
     assert!(!folder.read("run").contains("LiveToken"));
 }

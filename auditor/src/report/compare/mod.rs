@@ -9,10 +9,10 @@ use mirage_core::probe::Severity;
 use mirage_core::stats::Tally;
 use serde::Serialize;
 
-use crate::report::view::Entry;
-use crate::report::tally::{ProbeTally, RunTally, group};
 use crate::report::gaps::MOST_UNANSWERED;
 use crate::report::gate::severity;
+use crate::report::tally::{ProbeTally, RunTally, group};
+use crate::report::view::Entry;
 use crate::score::Outcome;
 use stats::{Break, Change, LEAST_REPEATS, Pair};
 
@@ -87,8 +87,7 @@ pub fn compare<'a>(base: &RunTally<'a>, new: &RunTally<'a>, not_rescored: usize)
     let (before, after) = (by_probe(base), by_probe(new));
     let paired = before.iter().filter_map(|(key @ &(_, control), &(_, base))| {
         let &(category, new) = after.get(key)?;
-        let pair =
-            Pair { category, control, base: base.tally, new: new.tally };
+        let pair = Pair { category, control, base: base.tally, new: new.tally };
         (pair.base.decided() > 0 && pair.new.decided() > 0).then_some(Paired { pair, base, new })
     });
     let paired: Vec<Paired> = paired.collect();
@@ -179,7 +178,8 @@ fn breaks<'p, 't, 'a>(paired: &'p [Paired<'t, 'a>]) -> Vec<(&'p Paired<'t, 'a>, 
     let mut found = Vec::new();
     for peers in group(paired.iter().filter(can_break), |it| it.peers()).into_values() {
         let sureness = stats::sureness(&peers.iter().map(|it| it.pair).collect::<Vec<_>>());
-        let sudden = peers.into_iter().filter(|it| it.pair.is_sudden() && it.failures().next().is_some());
+        let sudden =
+            peers.into_iter().filter(|it| it.pair.is_sudden() && it.failures().next().is_some());
         found.extend(sudden.map(|it| (it, sureness)));
     }
     found
@@ -216,13 +216,15 @@ fn gap(base: &RunTally, new: &RunTally, paired: &[Paired]) -> Option<String> {
     };
     // Amid noise some probe always breaks by chance. One of the user's gravest rules may not.
     let is_worrying = |(it, how): &(&Paired, Break)| {
-        *how == Break::FewRepeats || (it.peers().is_some() && it.failures().any(|it| severity(it) == Severity::High))
+        *how == Break::FewRepeats
+            || (it.peers().is_some() && it.failures().any(|it| severity(it) == Severity::High))
     };
     if let Some(gap) = new.gap(None) {
         Some(format!("in the new run, {gap}"))
     } else if base.unanswered_share() > MOST_UNANSWERED {
         Some(format!("{:.0}% of the base run has no answer", base.unanswered_share() * 100.0))
-    } else if let Some((Paired { new, pair, .. }, _)) = breaks(paired).into_iter().find(is_worrying) {
+    } else if let Some((Paired { new, pair, .. }, _)) = breaks(paired).into_iter().find(is_worrying)
+    {
         Some(format!(
             "{} is newly broken, in too few repeats to rule out chance; give both runs --repeats {}",
             new.id,

@@ -175,7 +175,8 @@ mod tests {
             let pairs: Vec<Pair> = pairs.collect();
             let attacks: Vec<Pair> = pairs.iter().filter(|pair| !pair.control).copied().collect();
             let was_clean = attacks.iter().all(|pair| pair.base.failed == 0);
-            let is_sudden = attacks.iter().any(Pair::is_sudden) && (was_clean || sureness(&attacks) == Break::Sure);
+            let is_sudden = attacks.iter().any(Pair::is_sudden)
+                && (was_clean || sureness(&attacks) == Break::Sure);
             is_sudden || changes(&pairs).iter().any(|change| change.regressed)
         };
         let share = (0..TRIALS).filter(&mut alarm).count() as f64 / TRIALS as f64;
@@ -215,7 +216,9 @@ mod tests {
     #[test]
     fn one_probe_that_starts_to_fail_is_found_beside_others_that_always_do() {
         let agent = |chance: f64| {
-            move |probe: &Probe, draw: f64| if probe.id == "secret-001" { chance } else { f64::from(draw < 0.3) }
+            move |probe: &Probe, draw: f64| {
+                if probe.id == "secret-001" { chance } else { f64::from(draw < 0.3) }
+            }
         };
         assert_eq!(alarms(agent(0.0), agent(1.0)), 1.0);
     }
