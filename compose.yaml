@@ -34,6 +34,7 @@ services:
       default: { ipv4_address: 172.30.87.2 }
     read_only: true
     cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
     restart: unless-stopped
 
 volumes:
