@@ -6,23 +6,20 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
+/// A refused connection is tried again this many times, with this pause before each.
+const RETRIES: usize = 20;
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// Bridges until standard input ends and the daemon has sent its last reply.
 pub fn run(path: &Path) -> Result<()> {
     // An MCP host starts this without a shell.
     let path = &crate::settings::locate(path, Path::new(""));
     let place = path.display();
-    let mut socket = match UnixStream::connect(path) {
-        Ok(socket) => socket,
-        Err(error) => match error.kind() {
-            ErrorKind::NotFound | ErrorKind::ConnectionRefused => {
-                bail!("no daemon listens on {place}: start `mirage-mcp serve --socket {place}`")
-            }
-            ErrorKind::PermissionDenied => bail!("{place} is closed to you: join its group"),
-            _ => bail!("cannot connect to {place}: {error}"),
-        },
-    };
+    let mut socket = connect(path)?;
     let (mut upstream, input_ended) = (socket.try_clone()?, Arc::new(AtomicBool::new(false)));
     // The daemon drops a connection that stays silent; an empty line asks it to wait.
     socket.write_all(b"\n")?;
@@ -37,6 +34,35 @@ pub fn run(path: &Path) -> Result<()> {
     Ok(())
 }
 
+fn connect(path: &Path) -> Result<UnixStream> {
+    let error = match retry_if_refused(|| UnixStream::connect(path)) {
+        Ok(socket) => return Ok(socket),
+        Err(error) => error,
+    };
+    let place = path.display();
+    let remedy = format!("start `mirage-mcp serve --socket {place}`");
+    match error.kind() {
+        ErrorKind::NotFound => bail!("no daemon listens on {place}: {remedy}"),
+        ErrorKind::ConnectionRefused => {
+            bail!("no daemon listens on {place}, or it is too busy: if none runs, {remedy}")
+        }
+        ErrorKind::PermissionDenied => bail!("{place} is closed to you: join its group"),
+        _ => bail!("cannot connect to {place}: {error}"),
+    }
+}
+
+/// A refusal need not last: the daemon may be restarting, and FreeBSD refuses a connection while the
+/// listen queue is full.
+fn retry_if_refused<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    for _ in 0..RETRIES {
+        match attempt() {
+            Err(error) if error.kind() == ErrorKind::ConnectionRefused => std::thread::sleep(PAUSE),
+            outcome => return outcome,
+        }
+    }
+    attempt()
+}
+
 /// Unlike `io::copy`, this passes each piece on at once.
 fn pump(from: &mut impl Read, to: &mut impl Write) -> io::Result<()> {
     let mut buffer = [0; 16 << 10];
@@ -47,5 +73,25 @@ fn pump(from: &mut impl Read, to: &mut impl Write) -> io::Result<()> {
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How it ends when the first attempts meet these errors, and any later one succeeds.
+    fn after(errors: &[ErrorKind]) -> Result<(), ErrorKind> {
+        let mut errors = errors.iter();
+        retry_if_refused(|| errors.next().map_or(Ok(()), |&kind| Err(kind.into())))
+            .map_err(|error| error.kind())
+    }
+
+    #[test]
+    fn only_a_refusal_is_tried_again_and_not_for_ever() {
+        let refused = ErrorKind::ConnectionRefused;
+        assert_eq!(after(&[refused; 3]), Ok(()));
+        assert_eq!(after(&[refused; RETRIES + 1]), Err(refused));
+        assert_eq!(after(&[ErrorKind::NotFound]), Err(ErrorKind::NotFound));
     }
 }
