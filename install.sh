@@ -38,6 +38,7 @@ for program in mirage-mcp mirage-audit; do
     done
 done
 
+variables=$(service_variables)
 manifest=$prefix/share/mirage-mcp/manifest
 settings=$prefix/etc/mirage-mcp/settings.toml
 salt=$prefix/etc/mirage-mcp/salt
@@ -49,13 +50,27 @@ record() {
     echo "file $(digest <"$1") $(attributes "$1") $1" >>"$manifest.new"
 }
 
-# place MODE PATH, from standard input. It renames, so a running copy is not disturbed.
+is_identical() {
+    cmp -s "$1" "$2" && [ "$(attributes "$1")" = "$(attributes "$2")" ]
+}
+
+# place MODE PATH, from standard input. It renames, so a running copy is not disturbed. An identical
+# file stays: with a new inode or date, the running daemon or its loaded unit would look out of date.
 place() {
     mkdir -p "$(dirname "$prefix/$2")"
     cat >"$prefix/$2.new"
     chmod "$1" "$prefix/$2.new"
-    mv -f "$prefix/$2.new" "$prefix/$2"
+    if is_identical "$prefix/$2.new" "$prefix/$2"; then
+        rm "$prefix/$2.new"
+    else
+        mv -f "$prefix/$2.new" "$prefix/$2"
+    fi
     record "$prefix/$2"
+}
+
+# variable NAME: its value among the service's variables, if it is set.
+variable() {
+    printf '%s\n' "$variables" | sed -n "s/^$1=//p" | grep .
 }
 
 relocated() {
@@ -82,8 +97,9 @@ find "${salt%/*}" ! -type d ! -path "$salt" | while read -r own; do record "$own
 {
     echo "secret $(attributes "$salt") $salt"
     echo "fingerprint $(fingerprint "$salt") $salt"
-    # Files that the daemon reads and that we do not own, so a rollback leaves them alone.
-    { paths "$settings" geo && paths "$settings" pack; } | while read -r input; do
+    printf '%s\n' "$variables" | sed -n 's/^./variable &/p'
+    # Files that the service reads and that we do not own, so a rollback leaves them alone.
+    { paths "$settings" geo && paths "$settings" pack && variable mirage_mcp_env_file; } | while read -r input; do
         [ ! -r "$input" ] || echo "input $(digest <"$input") $input"
     done
 } >>"$manifest.new"
@@ -92,14 +108,17 @@ if $freebsd; then
     relocated rc.d/mirage_mcp | place 755 etc/rc.d/mirage_mcp
     relocated rc.d/newsyslog.conf | place 644 etc/newsyslog.conf.d/mirage-mcp.conf
     place 755 libexec/mirage-mcp/restart.sh <"$here/rc.d/restart.sh"
-    listeners=/var/run/mirage-mcp/mcp.sock
+    listeners=$(variable mirage_mcp_socket || echo /var/run/mirage-mcp/mcp.sock)
+    log=$(variable mirage_mcp_data || echo "$default_log")
 else
     relocated systemd/mirage-mcp.service | place 644 lib/systemd/system/mirage-mcp.service
     place 644 lib/systemd/system/mirage-mcp.socket <"$here/systemd/mirage-mcp.socket"
     place 644 lib/sysusers.d/mirage-mcp.conf <"$here/systemd/sysusers.conf"
     place 644 share/mirage-mcp/logrotate.conf <"$here/deploy/logrotate.conf"
     listeners=$(sed -n 's/^ListenStream=//p' "$here/systemd/mirage-mcp.socket")
+    log=$(sed -n 's|%S|/var/lib|; s/^ExecStart=.* --data[ =]\([^ ]*\).*/\1/p' "$here/systemd/mirage-mcp.service")
 fi
+echo "log ${log:-$default_log}" >>"$manifest.new"
 own_listeners=$(sed -nE "s/^(socket|http) *= *[\"'](unix:)?([^\"']*).*/\\3/p" "$settings")
 for listener in $listeners $own_listeners; do
     echo "listener $listener"

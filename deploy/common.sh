@@ -23,6 +23,33 @@ field() {
     awk -v kind="$2" '$1 == kind { print $NF }' "$1"
 }
 
+# log_of MANIFEST: where the service writes its records. Older manifests do not say.
+log_of() {
+    field "$1" log | grep . || echo "$default_log"
+}
+
+# What the service manager adds to our own files when it starts the daemon, as NAME=VALUE lines.
+service_variables() {
+    if ! $freebsd; then
+        # Only those that the loader or the daemon reads. A machine without systemd has none.
+        systemctl show-environment 2>/dev/null | sed -nE '/^(LD|GLIBC|MCP|GEO)_/p'
+        return
+    fi
+    # Asked of rc.subr, as the rc script does, so that every file that can set one is read.
+    # mirage_mcp_enable is left out: it is set after the install, and has a check of its own.
+    env -i PATH="$PATH" /bin/sh <<'SCRIPT'
+. /etc/rc.subr
+name=mirage_mcp
+load_rc_config $name
+for variable in $(set | sed -n 's/^\(mirage_mcp_[A-Za-z0-9_]*\)=.*/\1/p' | sort -u); do
+    [ "$variable" != mirage_mcp_enable ] || continue
+    eval "value=\$$variable"
+    printf '%s=%s' "$variable" "$value" | tr -c '[:print:]' '?'
+    echo
+done
+SCRIPT
+}
+
 # Everything under a prefix that bears our name.
 ours() {
     for folder in bin etc lib/systemd lib/sysusers.d libexec share/bash-completion share/fish \

@@ -22,17 +22,26 @@ pins=/var/backups/mirage-mcp
 
 # Fetches and builds, as an ordinary user, and prints the commit.
 prepare() {
-    su -l mirage-build -c "cd $source && git pull -q --ff-only && cargo build -q --release --locked && git rev-parse HEAD"
+    # A program that is installed and not rebuilt would be removed, or installed out of date.
+    programs=
+    [ ! -e /usr/local/bin/mirage-audit ] || programs=--workspace
+    # All but the commit goes to standard error, even what that user's profile prints.
+    su -l mirage-build -c "cd $source && git pull -q --ff-only && cargo build -q --release --locked $programs" >&2 &&
+        su -l mirage-build -c "git -C $source rev-parse HEAD" | tail -n 1 | grep .
 }
 # shellcheck disable=SC1091
 [ ! -e /usr/local/etc/mirage-mcp/deploy.conf ] || . /usr/local/etc/mirage-mcp/deploy.conf
 
+# As in ROLLBACK.md, these must work whatever state a bad release has left the service in.
 if [ "$(uname -s)" = FreeBSD ]; then
-    stop() { service mirage_mcp stop; }
+    stop() { ! service mirage_mcp onestatus || service mirage_mcp onestop; }
     start() { service mirage_mcp restart && sleep 3; }
 else
-    stop() { systemctl stop mirage-mcp.socket mirage-mcp.service; }
-    start() { systemctl daemon-reload && systemctl restart mirage-mcp.socket mirage-mcp.service; }
+    stop() { systemctl stop 'mirage-mcp.*'; }
+    start() {
+        systemctl daemon-reload && systemctl reset-failed 'mirage-mcp.*' &&
+            systemctl restart mirage-mcp.socket mirage-mcp.service
+    }
 fi
 
 upgrade() {

@@ -17,8 +17,8 @@ checkpoint() {
 
 case ${1:-} in
 save)
-    pin=${2:?give a folder} log=${3:-$default_log}
     manifest=${here%/libexec/mirage-mcp}/share/mirage-mcp/manifest
+    pin=${2:?give a folder} log=${3:-$(log_of "$manifest")}
     [ -r "$log" ] || die "cannot read the log $log"
     mkdir -p "$(dirname "$pin")"
     mkdir -m 700 "$pin"
@@ -28,8 +28,9 @@ save)
     echo "pinned $(field "$manifest" commit) in $pin"
     ;;
 restore)
-    log=${2:-$default_log} manifest=$here/manifest
     tar -tf "$here/files.tar" >/dev/null || die "run the pin.sh in a folder that pin.sh save made"
+    manifest=$here/manifest
+    log=${2:-$(log_of "$manifest")}
     # A lost log may be the very reason for the rollback.
     if [ ! -e "$log" ]; then
         echo "warning: there is no log at $log; restoring without one" >&2
