@@ -1,28 +1,36 @@
 #!/bin/bash
-# Builds the origin and an upgrade, then rehearses the rollback under a real systemd.
-# Usage: drill.sh SYSTEMD_BOX      SYSTEMD_BOX DIR SCRIPT runs SCRIPT as root, with DIR at /mnt.
+# Rehearses upgrades and rollbacks, from the latest release to this checkout, in throw-away machines.
+# Usage: drill.sh SYSTEMD_BOX BINARY [systemd|ssh|freebsd]...
+#   SYSTEMD_BOX DIR SCRIPT boots Debian with systemd, and runs SCRIPT as root with DIR at /mnt.
+#   BINARY is this checkout's mirage-mcp. With no drill named, all three in box/ run.
 set -euo pipefail
-box=$(realpath "$1")
+box=$(realpath "$1") binary=$(realpath "$2") drills=("${@:3}")
+[ ${#drills[@]} -gt 0 ] || drills=(systemd ssh freebsd)
 cd "$(dirname "$0")/../.."
 . tests/lib.sh
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target/other-commits}
+mkdir -p "$scratch"/{origin,upgrade}/target/release
+chmod 755 "$scratch"
 
 origin=$(grep '^since' change-control.toml | grep -oE '[0-9a-f]{40}')
-# The first release that can be installed is its own origin.
-git cat-file -e "$origin:install.sh" 2>/dev/null || origin=$(git rev-parse HEAD)
-mkdir "$scratch"/{origin,upgrade}
 git archive "$origin" | tar -xm -C "$scratch/origin"
-git archive HEAD | tar -xm -C "$scratch/upgrade"
 echo "$origin" >"$scratch/origin/COMMIT"
-# Whatever else has changed, the upgrade has another surface, and a file that the origin lacks.
-sed -i 's/rate_limit: [0-9]*,/rate_limit: 77,/' "$scratch/upgrade/src/limits.rs"
+if [ ! -e "$CARGO_TARGET_DIR/$origin" ]; then
+    (cd "$scratch/origin" && cargo build -q --locked -p mirage-mcp)
+    strip -o "$CARGO_TARGET_DIR/$origin" "$CARGO_TARGET_DIR/debug/mirage-mcp"
+fi
+cp "$CARGO_TARGET_DIR/$origin" "$scratch/origin/target/release/mirage-mcp"
+
+# Whatever else has changed, the upgrade has another binary, and a file that the origin lacks.
+git ls-files -z | tar -c --null -T - | tar -x -C "$scratch/upgrade"
+strip -o "$scratch/upgrade/target/release/mirage-mcp" "$binary"
+echo upgrade >>"$scratch/upgrade/target/release/mirage-mcp"
 sed -i 's|^place 644 libexec|echo new \| place 644 share/mirage-mcp/extra\n&|' "$scratch/upgrade/install.sh"
 
-for release in origin upgrade; do
-    find "$scratch/$release" -name '*.rs' -exec touch {} +
-    (cd "$scratch/$release" && cargo build -q --locked -p mirage-mcp)
-    mkdir -p "$scratch/$release/target/release"
-    strip -o "$scratch/$release/target/release/mirage-mcp" "$CARGO_TARGET_DIR/debug/mirage-mcp"
+for drill in "${drills[@]}"; do
+    if [ "$drill" = ssh ]; then
+        tests/deploy/fetch-debs.sh "$CARGO_TARGET_DIR/ssh-debs" openssh-server git
+        cp -r "$CARGO_TARGET_DIR/ssh-debs" "$scratch"
+    fi
+    "$box" "$scratch" "upgrade/tests/deploy/box/$drill.sh"
 done
-chmod 755 "$scratch"
-"$box" "$scratch" upgrade/tests/deploy/in-box.sh
