@@ -34,6 +34,8 @@ pub use roles::{Ability, Role};
 pub struct Grants {
     /// Sockets on which to accept clients.
     pub listeners: Vec<Listener>,
+    /// Locked files, each of which marks a listener's path as ours for as long as it is open.
+    pub locks: Vec<File>,
     /// The log, which can only grow.
     pub log: Option<AppendOnly>,
     /// Files to read once and close.
@@ -46,6 +48,7 @@ impl Grants {
     fn with_roles(&self) -> Vec<(Role, BorrowedFd<'_>)> {
         let mut all = descriptors::standard_streams().to_vec();
         all.extend(self.listeners.iter().map(|listener| (Role::Listener, listener.as_fd())));
+        all.extend(self.locks.iter().map(|lock| (Role::Lock, lock.as_fd())));
         all.extend(self.log.iter().map(|log| (Role::Log, log.as_fd())));
         all.extend(self.inputs.iter().map(|input| (Role::Input, input.as_fd())));
         all.extend(self.supervisor.iter().map(|socket| (Role::Output, socket.as_fd())));

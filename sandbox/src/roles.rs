@@ -14,6 +14,8 @@ pub enum Role {
     Listener,
     /// The append-only log.
     Log,
+    /// A locked file, which is only held open.
+    Lock,
 }
 
 /// Something that can be done with a descriptor.
@@ -36,7 +38,7 @@ pub enum Ability {
 
 impl Role {
     /// Every role.
-    pub const ALL: [Self; 4] = [Self::Input, Self::Output, Self::Listener, Self::Log];
+    pub const ALL: [Self; 5] = [Self::Input, Self::Output, Self::Listener, Self::Log, Self::Lock];
 
     /// All that a descriptor with this role may do.
     pub fn abilities(self) -> &'static [Ability] {
@@ -46,6 +48,7 @@ impl Role {
             Self::Output => &[Write],
             Self::Listener => &[Accept, Read, Write, Shutdown],
             Self::Log => &[Write, Sync, Measure],
+            Self::Lock => &[],
         }
     }
 }

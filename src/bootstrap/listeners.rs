@@ -1,41 +1,42 @@
 //! Binds the listeners, or takes them over from the service manager.
 
-use std::fs;
+use std::fs::File;
 use std::io::ErrorKind;
 use std::net::TcpListener;
-use std::os::unix::fs::{FileTypeExt, lchown};
-use std::os::unix::net::{UnixDatagram, UnixListener, UnixStream};
+use std::os::unix::net::UnixDatagram;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use mirage_sandbox::Listener;
-use nix::sys::stat::{Mode, umask};
-use nix::unistd::{User, geteuid};
+use nix::unistd::User;
 
+use super::socket;
 use crate::settings::Options;
 use crate::transport::Protocol;
 
 type Endpoint = (Protocol, String);
 
+/// The listeners, what each speaks, and the locks of the Unix sockets that were bound here.
 pub(super) fn open(
     options: &Options,
     inherited: Vec<(String, Listener)>,
     user: Option<&User>,
-) -> Result<(Vec<Listener>, Vec<Endpoint>)> {
+) -> Result<(Vec<Listener>, Vec<Endpoint>, Vec<File>)> {
     let adopt = |(name, listener)| match listener {
         Listener::Unix(_) if name != "http" => (listener, Protocol::Lines),
         _ => (listener, Protocol::Http),
     };
     let mut all: Vec<_> = inherited.into_iter().map(adopt).collect();
+    let mut locks = Vec::new();
     if let Some(http) = &options.http {
         let listener = match http.strip_prefix("unix:") {
-            Some(path) => bind_unix(Path::new(path), user),
+            Some(path) => bind_unix(Path::new(path), user, &mut locks),
             None => bind_tcp(http),
         };
         all.push((listener.with_context(|| format!("cannot listen on {http}"))?, Protocol::Http));
     }
     if let Some(path) = &options.socket {
-        let listener = bind_unix(path, user)
+        let listener = bind_unix(path, user, &mut locks)
             .with_context(|| format!("cannot listen on {}", path.display()))?;
         all.push((listener, Protocol::Lines));
     }
@@ -44,7 +45,8 @@ pub(super) fn open(
         let place = describe(&listener, protocol)?;
         Ok((listener, (protocol, place)))
     };
-    all.into_iter().map(finish).collect()
+    let (listeners, endpoints) = all.into_iter().map(finish).collect::<Result<_>>()?;
+    Ok((listeners, endpoints, locks))
 }
 
 fn bind_tcp(address: &str) -> Result<Listener> {
@@ -56,24 +58,9 @@ fn bind_tcp(address: &str) -> Result<Listener> {
     }
 }
 
-fn bind_unix(path: &Path, user: Option<&User>) -> Result<Listener> {
-    // A confined daemon cannot remove its socket, so the next one clears it.
-    if let Ok(found) = fs::symlink_metadata(path) {
-        ensure!(found.file_type().is_socket(), "it exists and is not a socket");
-        match UnixStream::connect(path) {
-            Ok(_) => bail!("it is in use: another server is listening there"),
-            Err(error) if error.kind() == ErrorKind::ConnectionRefused => fs::remove_file(path)?,
-            Err(error) => return Err(error.into()),
-        }
-    }
-    // Set through the mask, the mode is right from the first moment.
-    let usual = umask(Mode::from_bits_truncate(0o117));
-    let listener = UnixListener::bind(path);
-    umask(usual);
-    let listener = listener?;
-    if let Some(user) = user.filter(|_| geteuid().is_root()) {
-        lchown(path, Some(user.uid.into()), Some(user.gid.into()))?;
-    }
+fn bind_unix(path: &Path, user: Option<&User>, locks: &mut Vec<File>) -> Result<Listener> {
+    let (listener, lock) = socket::bind(path, user)?;
+    locks.push(lock);
     Ok(Listener::Unix(listener))
 }
 

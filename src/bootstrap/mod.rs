@@ -6,6 +6,7 @@
 mod listeners;
 mod log;
 mod secrets;
+mod socket;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -52,7 +53,7 @@ pub fn bootstrap(flags: Options) -> Result<Ready> {
 
     let salt = secrets::salt(salt_variable, options.salt_file.as_deref())?;
     let inputs = open_all(options.pack.iter().chain(&options.geo))?;
-    let (listeners, endpoints) = listeners::open(&options, inherited, user.as_ref())?;
+    let (listeners, endpoints, locks) = listeners::open(&options, inherited, user.as_ref())?;
     let log_path = options.log_path(&variable)?;
     let log = log::open(&log_path, user.as_ref())
         .with_context(|| format!("cannot open the log {}", log_path.display()))?;
@@ -60,7 +61,7 @@ pub fn bootstrap(flags: Options) -> Result<Ready> {
         secrets::token_key(options.key_file.as_deref(), salt.as_ref(), &log_path, user.as_ref())?;
     let supervisor = variable("NOTIFY_SOCKET").map(listeners::supervisor).transpose()?;
 
-    let grants = Grants { listeners, log: Some(log), inputs, supervisor };
+    let grants = Grants { listeners, locks, log: Some(log), inputs, supervisor };
     let confined = confine(grants, user.as_ref(), options.sandbox.unwrap_or_default())?;
     let (packs, geo) = (options.pack, options.geo);
     Ok(Ready { confined, endpoints, packs, geo, log_path, salt, key, limits, proxies, gate })

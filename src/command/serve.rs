@@ -23,7 +23,8 @@ pub fn run(flags: Options) -> Result<()> {
     let Ready { confined, endpoints, packs, geo, log_path, salt, key, limits, proxies, gate } =
         bootstrap(flags)?;
     notice!("sandbox: {}", confined.enforced());
-    let Grants { listeners, log, inputs, supervisor } = confined.into_grants();
+    // Bound to a name, the locks are held until the end.
+    let Grants { listeners, locks: _locks, log, inputs, supervisor } = confined.into_grants();
 
     let mut inputs = inputs.into_iter();
     let banks = Banks::read(packs.iter().zip(inputs.by_ref()))?;

@@ -152,11 +152,3 @@ fn a_client_that_leaves_in_mid_call_harms_nothing() {
     assert!(daemon.stop().0.success());
     assert!(folder.records().iter().any(|record| record["response_text"] == "stayed"));
 }
-
-#[test]
-fn a_second_daemon_leaves_a_live_socket_alone() {
-    let folder = Folder::new();
-    let daemon = folder.daemon("");
-    folder.run("serve --data log --socket sock", "").assert_fails("another server is listening");
-    assert!(daemon.lines().submit("No.").is_ok());
-}

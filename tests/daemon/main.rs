@@ -12,4 +12,5 @@ mod log;
 mod manifest;
 mod protocol;
 mod settings;
+mod socket;
 mod support;
