@@ -57,28 +57,27 @@ CONF
 
 # image NAME DEBS STEPS: the Debian base, with those packages and those lines of a Dockerfile.
 image() {
-    podman image exists "$1" && return
     podman build -q -t "$1" --network none -v "$cache/$2:/debs:ro" -v "$(rustc --print sysroot):/rust:ro" \
-        -v "$PWD/tests/deploy:/drill:ro" -f - "$scratch/empty" >/dev/null <<STEPS
+        -v "$PWD/tests/deploy:/drill:ro" -f - tests/deploy >/dev/null <<STEPS
 FROM $debian
 RUN /drill/unpack-debs.sh /debs
 $3
 STEPS
 }
-compose() { docker-compose --project-directory "$scratch/project" -p drill --profile tunnel "$@"; }
+compose() { docker-compose --progress quiet --project-directory "$scratch/project" -p drill --profile tunnel "$@"; }
 
 echo "== make the base images"
 debian=$(sed -n 's/^ARG RUNTIME=//p' Dockerfile)
-mkdir "$scratch"/{empty,project}
+mkdir "$scratch/project"
 podman image exists "$debian" || tar -c -C "$cache/debian" . | podman import -q - "$debian" >/dev/null
 image "$(awk '$4 == "build" { print $2 }' Dockerfile)" compiler '
 RUN cp -a /rust/bin /rust/lib /usr/local && ln -s gcc /usr/bin/cc && mkdir /.cargo
 RUN echo "source = { crates-io.replace-with = \"here\", here.directory = \"/vendor\" }" >/.cargo/config.toml'
 
 image "$(awk '$1 == "image:" { print $2 }' compose.yaml)" proxy '
-RUN cp /drill/tunnel.conf /etc
+COPY tunnel.conf /etc
 USER 65532
-ENTRYPOINT ["sh", "-c", "exec nginx -e stderr -c /etc/tunnel.conf"]'
+ENTRYPOINT ["sh", "-c", "exec /usr/sbin/nginx -e stderr -c /etc/tunnel.conf"]'
 
 echo "== build the Dockerfile"
 # Under the name that Compose would give it. Compose's own builder needs Docker's BuildKit.
