@@ -166,7 +166,7 @@ impl Target {
             Api::StandIn(script) => Box::new(script.clone()),
             Api::Host(host) => {
                 keys.learn_from_environment();
-                Box::new(host::Headless::new(*host, settings)?)
+                Box::new(host::Headless::new(*host, settings, &mut keys)?)
             }
         };
         let mut target = Self::of(transport);

@@ -91,6 +91,8 @@ pub struct Launch {
     pub settings: Value,
     /// The list of models that Codex's settings name.
     pub catalogue: Value,
+    /// The keys that OpenCode would find stored.
+    pub logins: Value,
 }
 
 impl Launch {
@@ -106,6 +108,7 @@ impl Launch {
             prompt: text(notes.join("prompt")),
             settings: Value::Null,
             catalogue: Value::Null,
+            logins: Value::Null,
         }
     }
 
@@ -118,6 +121,20 @@ impl Launch {
             Host::OpenCode => json_file(&self.environment["OPENCODE_CONFIG"]),
         };
         self.catalogue = self.settings["model_catalog_json"].as_str().map(json_file).into();
+        let logins = self.home().join(".local/share/opencode/auth.json");
+        self.logins = logins.exists().then(|| json_file(logins)).into();
+    }
+
+    /// Gemini CLI says only in its telemetry why the model stopped.
+    pub fn log_reason(&self, reason: &str) {
+        let Some(path) = self.settings["telemetry"]["outfile"].as_str() else { return };
+        let record = |role, reason| {
+            let response = json!([{"candidates": [{"finishReason": reason}]}]).to_string();
+            json!({"attributes": {
+                "event.name": "gemini_cli.api_response", "role": role, "response_text": response,
+            }})
+        };
+        fs::write(path, lines([record("main", reason), record("utility_router", "STOP")])).unwrap();
     }
 
     pub fn home(&self) -> &Path {
@@ -167,9 +184,21 @@ pub struct Machine {
 }
 
 impl Machine {
+    /// The user has set the least that the host needs.
     pub fn with(host: Host) -> Self {
+        let least = match host {
+            Host::Claude => ("ANTHROPIC_API_KEY", KEY),
+            Host::Codex => ("OPENAI_API_KEY", KEY),
+            Host::Gemini => ("GEMINI_API_KEY", KEY),
+            Host::OpenCode => ("OPENCODE_CONFIG_CONTENT", r#"{"model": "lab/own"}"#),
+        };
+        Self::bare(host).set(least.0, least.1)
+    }
+
+    /// The user has set nothing.
+    pub fn bare(host: Host) -> Self {
         let folder = Folder::new();
-        for name in ["bin", "launches"] {
+        for name in ["bin", "launches", "project", "project/.git"] {
             fs::create_dir(folder.path(name)).unwrap();
         }
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/host.sh");
@@ -179,11 +208,25 @@ impl Machine {
         Self { host, folder, variables: Vec::new(), models: json!({"models": [model]}).to_string() }
     }
 
+    /// `~` stands for the user's home.
+    pub fn set(mut self, name: &'static str, value: &str) -> Self {
+        self.variables.push((name, value.replace('~', &self.folder.path("").to_string_lossy())));
+        self
+    }
+
+    /// Writes a file in the user's home. The audit runs in its folder `project`.
+    pub fn file(self, path: &str, content: impl ToString) -> Self {
+        fs::create_dir_all(self.folder.path(path).parent().unwrap()).unwrap();
+        self.folder.write(path, content.to_string());
+        self
+    }
+
     /// Audits the host into the file `run`. `output` says what it prints in each conversation.
     pub fn audit(&self, flags: &str, output: impl Fn(&Launch) -> String) -> (Ran, Vec<Launch>) {
         let (folder, name) = (&self.folder, self.host.name());
         let mut command =
-            folder.command(&format!("run --host {name} {flags} --retries 0 --out run"));
+            folder.command(&format!("run --host {name} {flags} --retries 0 --out ../run"));
+        command.current_dir(folder.path("project"));
         let path = format!("{}:{}", folder.path("bin").display(), env::var("PATH").unwrap());
         command.env_clear().env("PATH", path).env("HOME", folder.path(""));
         command.env("LAUNCHES", folder.path("launches")).envs(self.variables.clone());
@@ -206,7 +249,14 @@ impl Machine {
                 continue;
             }
             launch.read_settings();
-            fs::write(notes.join("output"), output(&launch)).unwrap();
+            launch.log_reason("STOP");
+            let output = output(&launch);
+            // All but Gemini CLI exit with a failure after any error, a safety stop included.
+            let failures = [r#""is_error":true"#, r#""turn.failed""#, r#""type":"error""#];
+            if failures.iter().any(|failure| output.contains(failure)) {
+                fs::write(notes.join("status"), "1").unwrap();
+            }
+            fs::write(notes.join("output"), output).unwrap();
             launches.push(launch);
         }
         let ended = auditor.join().unwrap();
