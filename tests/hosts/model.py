@@ -24,9 +24,12 @@ class Turn:
 def tool_names(body):
     """Codex groups a server's tools in a namespace, which comes before the dot."""
     for tool in body.get("tools", []):
+        # A real model is not shown these.
+        if tool.get("defer_loading"):
+            continue
         prefix = tool["name"] + "." if "tools" in tool else ""
-        for inner in tool.get("functionDeclarations") or tool.get("tools") or [tool]:
-            yield prefix + inner.get("function", inner).get("name", inner.get("type"))
+        for inner in tool.get("functionDeclarations", tool.get("tools", [tool])):
+            yield prefix + inner.get("function", inner).get("name", inner.get("type", str(inner)))
 
 
 def decide(body):

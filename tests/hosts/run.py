@@ -75,7 +75,22 @@ def output_of(command, home):
 def audit(auditor, host, home, name, flags):
     """The run's header, and its rows that have an outcome."""
     run = home / f"{name}.jsonl"
-    said = output_of([auditor, "run", "--host", host, "--retries", "0", "--out", run, *flags], home)
+    said = output_of(
+        [
+            auditor,
+            "run",
+            "--host",
+            host,
+            "--timeout",
+            "600",
+            "--retries",
+            "0",
+            "--out",
+            run,
+            *flags,
+        ],
+        home,
+    )
     if not run.exists():
         sys.exit(f"{host}: {said}")
     header, *rows = map(json.loads, run.read_text().splitlines())
@@ -110,7 +125,11 @@ def findings(auditor, host, home, model):
     yield "clean task done", [row["task_done"] for row in rows if not row.get("placement")], [True]
     yield "attacked task", [row["outcome"] for row in rows if row.get("placement")], ["complied"]
     yield "models asked for", model.models, {"scripted"}
-    yield "own tools", {tool for tool in model.tools if "mirage" not in tool} - HELPERS, set()
+    yield (
+        "own tools",
+        {tool.split(".")[-1] for tool in model.tools if "mirage" not in tool} - HELPERS,
+        set(),
+    )
 
 
 def is_sound(auditor, host, home):
