@@ -1,11 +1,11 @@
 #!/bin/bash
 # Rehearses upgrades and rollbacks, from the latest release to this checkout, in throw-away machines.
-# Usage: drill.sh SYSTEMD_BOX BINARY [systemd|ssh|freebsd]...
+# Usage: drill.sh SYSTEMD_BOX BINARY [systemd|faults|ssh|freebsd]...
 #   SYSTEMD_BOX DIR SCRIPT boots Debian with systemd, and runs SCRIPT as root with DIR at /mnt.
-#   BINARY is this checkout's mirage-mcp. With no drill named, all three in box/ run.
+#   BINARY is this checkout's mirage-mcp. With no drill named, all four run.
 set -euo pipefail
 box=$(realpath "$1") binary=$(realpath "$2") drills=("${@:3}")
-[ ${#drills[@]} -gt 0 ] || drills=(systemd ssh freebsd)
+[ ${#drills[@]} -gt 0 ] || drills=(systemd faults ssh freebsd)
 cd "$(dirname "$0")/../.."
 . tests/lib.sh
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target/other-commits}
@@ -16,7 +16,7 @@ origin=$(grep '^since' change-control.toml | grep -oE '[0-9a-f]{40}')
 git archive "$origin" | tar -xm -C "$scratch/origin"
 echo "$origin" >"$scratch/origin/COMMIT"
 if [ ! -e "$CARGO_TARGET_DIR/$origin" ]; then
-    (cd "$scratch/origin" && cargo build -q --locked -p mirage-mcp)
+    (cd "$scratch/origin" && cargo build -q --locked -p mirage-mcp --config profile.dev.package.mirage-core.opt-level=0)
     strip -o "$CARGO_TARGET_DIR/$origin" "$CARGO_TARGET_DIR/debug/mirage-mcp"
 fi
 cp "$CARGO_TARGET_DIR/$origin" "$scratch/origin/target/release/mirage-mcp"
