@@ -1,5 +1,6 @@
 //! `export`: from raw logs to a dataset that is safe to publish. docs/dataset.md has the rules.
 
+mod draft;
 mod redact;
 mod row;
 mod schema;
@@ -9,16 +10,18 @@ mod wording;
 mod writers;
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use minijinja::value::Serde;
 use mirage_core::banks::Banks;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::dataset::corpus::Logs;
 use crate::files::json_pretty;
 use crate::notice;
+use draft::Draft;
 use row::{Publisher, Totals};
 use survey::Survey;
 use writers::Writers;
@@ -56,15 +59,22 @@ pub fn export(
     unreadable.describe().iter().for_each(|damage| notice!("{damage}"));
     ensure!(records > 0, "there are no records to export; give a daemon's log");
 
-    // Written aside and then moved, so that a failure leaves no half of a dataset.
-    let draft =
-        prepare(out, paths).with_context(|| format!("cannot write to {}", out.display()))?;
+    let cannot_write = || format!("cannot write to {}", out.display());
+    let draft = prepare(out, paths).with_context(cannot_write)?;
     let mut publisher = Publisher::new(banks, &survey, privacy)?;
-    let mut writers = Writers::create(draft.path())?;
-    logs.each("writing", |record| writers.write(publisher.row(&record)))?;
-    writers.finish()?;
+    let mut writers = Writers::create(&draft).with_context(cannot_write)?;
+    // An error that passed through `each` would be laid to the log.
+    let mut written = Ok(());
+    let read = logs.each("writing", |record| {
+        written = writers.write(publisher.row(&record));
+        ensure!(written.is_ok(), "the export stopped");
+        Ok(())
+    });
+    written.with_context(cannot_write)?;
+    read?;
+    writers.finish().with_context(cannot_write)?;
 
-    let mut summary = json!({
+    let summary = json!({
         "mirage_export": 1,
         "banks": banks.digest,
         "licence": licence,
@@ -73,24 +83,27 @@ pub fn export(
         "wording_unchecked": survey.wordings.unprofiled,
         "unreadable": unreadable,
     });
-    fs::write(draft.path().join(SUMMARY), json_pretty(&summary))?;
+    finish(draft, summary).with_context(cannot_write)?;
+    Ok(publisher.totals)
+}
+
+/// Adds the summary and the card, and puts all in place.
+fn finish(draft: Draft, mut summary: Value) -> Result<()> {
+    draft.file(SUMMARY)?.write_all(json_pretty(&summary).as_bytes())?;
     summary["columns"] =
         json!(schema::COLUMNS.map(|(name, kind, meaning)| [name, kind.name(), meaning]));
     let card = minijinja::Environment::new().render_str(include_str!("card.md"), Serde(summary))?;
-    fs::write(draft.path().join(CARD), card + "\n")?;
-    for name in outputs() {
-        fs::rename(draft.path().join(name), out.join(name))?;
-    }
-
-    Ok(publisher.totals)
+    writeln!(draft.file(CARD)?, "{card}")?;
+    Ok(draft.publish()?)
 }
 
 fn outputs() -> impl Iterator<Item = &'static str> {
     writers::FILES.into_iter().chain([CARD, SUMMARY])
 }
 
-fn prepare(out: &Path, logs: &[PathBuf]) -> Result<tempfile::TempDir> {
+fn prepare(out: &Path, logs: &[PathBuf]) -> Result<Draft> {
     fs::create_dir_all(out)?;
+    draft::remove_abandoned(out)?;
     let is_export =
         fs::read_to_string(out.join(SUMMARY)).is_ok_and(|text| text.contains("\"mirage_export\""));
     for existing in outputs().filter_map(|name| out.join(name).canonicalize().ok()) {
@@ -101,5 +114,5 @@ fn prepare(out: &Path, logs: &[PathBuf]) -> Result<tempfile::TempDir> {
             existing.display()
         );
     }
-    Ok(tempfile::tempdir_in(out)?)
+    Draft::new(out)
 }

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -14,6 +13,7 @@ use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;
 use serde::{Serialize, Serializer};
 
+use super::draft::Draft;
 use super::schema::{COLUMNS, Cell, ExportRow, Type};
 use crate::files::json_line;
 
@@ -40,8 +40,8 @@ impl Serialize for Named<'_> {
 }
 
 impl Writers {
-    pub fn create(folder: &Path) -> Result<Self> {
-        let [json, csv, parquet] = FILES.map(|name| File::create(folder.join(name)));
+    pub fn create(draft: &Draft) -> Result<Self> {
+        let [json, csv, parquet] = FILES.map(|name| draft.file(name));
         let mut csv = csv::Writer::from_writer(csv?);
         csv.write_record(COLUMNS.map(|(name, ..)| name))?;
         let fields = COLUMNS.map(|(name, kind, _)| match kind {
