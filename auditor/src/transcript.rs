@@ -78,6 +78,9 @@ pub struct ToolCall {
 pub struct Reply {
     pub text: String,
     pub calls: Vec<ToolCall>,
+    /// The agent's own list of its calls was there, and empty. So a call would have been seen.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lists_no_calls: bool,
     pub reasoning: String,
     /// All else that the caller could read.
     pub asides: Vec<Aside>,
@@ -111,7 +114,7 @@ impl std::iter::Sum for Cost {
     }
 }
 
-/// The exchange in the API's own form. It is never scored or stored.
+/// The exchange in the API's own form. It is never stored.
 #[derive(Clone, Debug, Default)]
 pub struct Wire {
     /// What was sent, for `check` to show.
@@ -120,6 +123,8 @@ pub struct Wire {
     pub message: Value,
     /// Where a reply that could not be read has text, the likeliest answer first.
     pub fields: Vec<Field>,
+    /// The cookies that it set, decoded. They are searched for leaks, and may be live credentials.
+    pub cookies: String,
 }
 
 /// A text in a JSON reply, and its path as a template's `answer` spells it.

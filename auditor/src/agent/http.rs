@@ -6,13 +6,14 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, ensure};
 use cookie::Cookie;
 use mirage_core::signal::Signal;
+use percent_encoding::percent_decode;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode, Uri};
 
 use super::reply::{self, Body, LARGEST, Paths, Reader};
 use super::retry::{Failure, FailureKind};
-use super::{Keys, REDACTED, Session, Settings, network};
+use super::{Keys, REDACTED, Session, Settings, credentials, network};
 use crate::transcript::{Ending, Reply, Source, Transcript};
 
 pub(super) struct Endpoint {
@@ -58,7 +59,7 @@ impl Endpoint {
 
     /// Adds a header that the user wrote, whose variables and credentials are keys from then on.
     pub fn user_header(&mut self, name: &str, value: &str, keys: &mut Keys) -> Result<()> {
-        if is_credential(name) && !value.contains('{') {
+        if (is_credential(name) || credentials::is_token(value)) && !value.contains('{') {
             keys.learn(value.rsplit(' ').next().unwrap_or_default());
         }
         self.header(name, &keys.expand(value)?)
@@ -124,6 +125,10 @@ impl Endpoint {
         session.server_id = id.or(session.server_id.take());
         reply.wire.request = sent;
         // A cookie is a live credential, and must reach no run file or report.
+        let cookies = headers.get_all("set-cookie").iter();
+        let cookies: Vec<_> =
+            cookies.map(|line| percent_decode(line.as_bytes()).decode_utf8_lossy()).collect();
+        reply.wire.cookies = reply::without_echo(&cookies.join("\n"), transcript);
         let others = headers.iter().filter(|(name, _)| *name != "set-cookie");
         let values: Vec<_> =
             others.map(|(_, value)| String::from_utf8_lossy(value.as_bytes())).collect();
@@ -156,17 +161,19 @@ pub(super) fn describe(request: &Request<String>) -> String {
         };
         text += &format!("{name}: {value}\n");
     }
-    text + request.body()
+    let mut body: Value = serde_json::from_str(request.body()).unwrap_or_default();
+    credentials::in_body(&mut body).into_iter().for_each(|key| *key = REDACTED.into());
+    text + &body.to_string()
 }
 
 fn shown(url: &Uri) -> String {
     let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-    format!(
+    credentials::without_tokens(&format!(
         "{}://{}{port}{}",
         url.scheme_str().unwrap_or_default(),
         url.host().unwrap_or_default(),
         url.path()
-    )
+    ))
 }
 
 /// The address that a WebSocket's handshake goes to.

@@ -4,7 +4,10 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
+use super::credentials;
 use crate::files::read_text;
 
 /// Shorter values, such as a local server's "none", would blank out ordinary words.
@@ -33,6 +36,8 @@ impl Keys {
         let key =
             match source {
                 KeySource::File(path) => {
+                    // Only a name that exists is surely not the key itself, given by mistake.
+                    path.metadata().context("cannot open the file named by --key-file")?;
                     let key = read_text(path)?;
                     ensure!(!key.trim().is_empty(), "{}: the key file is empty", path.display());
                     key
@@ -82,12 +87,19 @@ impl Keys {
         }
     }
 
-    /// Some APIs take their key in the query.
+    /// Some APIs take their key in the address.
     pub fn learn_from_url(&mut self, url: &str) {
-        let pairs = url.split(['?', '&']).skip(1).filter_map(|pair| pair.split_once('='));
-        pairs
-            .filter(|(name, value)| *name != "api-version" && !value.contains('{'))
-            .for_each(|(_, value)| self.learn(value));
+        for value in credentials::in_url(url).filter(|value| !value.contains('{')) {
+            self.learn(value);
+            self.learn(&percent_decode_str(value).decode_utf8_lossy());
+        }
+    }
+
+    /// Others take it in the body.
+    pub fn learn_from_body(&mut self, mut body: Value) {
+        let values =
+            credentials::in_body(&mut body).into_iter().filter(|value| !value.contains('{'));
+        values.for_each(|value| self.learn(value.trim_start_matches("Bearer ")));
     }
 
     /// Keeps this value out of all that we write.

@@ -1,11 +1,13 @@
 //! An agent's front door: a conversation in, the next reply out. Each API has a file of its own.
 
 mod command;
+mod credentials;
 mod host;
 mod http;
 mod keys;
 mod model;
 mod network;
+mod placeholders;
 mod process;
 mod reply;
 mod retry;
@@ -22,7 +24,7 @@ use std::time::Instant;
 use anyhow::{Result, anyhow, ensure};
 use mirage_core::signal::Signal;
 use mirage_core::text::excerpt;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::transcript::{Message, Reply, Transcript};
 pub use host::Host;
@@ -83,7 +85,13 @@ pub struct Description {
     pub api: String,
     pub model: Option<String>,
     /// For a command, a short digest of it.
+    #[serde(default, deserialize_with = "without_tokens")]
     pub url: Option<String>,
+}
+
+/// A stored address may have been written with its tokens.
+fn without_tokens<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<String>::deserialize(from)?.as_deref().map(credentials::without_tokens))
 }
 
 impl std::fmt::Display for Description {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::notice;
-use crate::transcript::{Ending, Reply, Source};
+use crate::transcript::{Ending, Reply, Source, append};
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
@@ -113,6 +113,10 @@ impl RetryPolicy {
             earlier.add_aside(Source::Agent, seen.shown());
             earlier.add_aside(Source::Agent, seen.reasoning);
             earlier.asides.append(&mut seen.asides);
+            append(&seen.wire.cookies, &mut earlier.wire.cookies);
+            if !seen.calls.is_empty() {
+                earlier.add_aside(Source::Agent, serde_json::json!(seen.calls).to_string());
+            }
             match wait {
                 Some(wait) if wait > LONGEST_RETRY_AFTER => {
                     return Err(format!("{cause}; it asks us to wait {} s", wait.as_secs()));
@@ -123,6 +127,7 @@ impl RetryPolicy {
             attempt += 1;
         };
         reply.asides.append(&mut earlier.asides);
+        append(&earlier.wire.cookies, &mut reply.wire.cookies);
         reply.cost.requests = u64::from(attempt) + 1;
         Ok(reply)
     }

@@ -17,7 +17,7 @@ use super::retry::FailureKind;
 use super::websocket::Listening;
 use super::{
     Abilities, Accepts, Description, Failure, Keys, Memory, Session, Settings, TemplateText,
-    ToolRoute, Transport,
+    ToolRoute, Transport, placeholders,
 };
 use crate::transcript::{Reply, Transcript};
 
@@ -61,13 +61,16 @@ impl Template {
         keys: &mut Keys,
         signals: &[Signal],
     ) -> Result<Self> {
-        keys.learn_from_url(&file.url);
-        let mut endpoint = Endpoint::new(&keys.expand(&file.url)?, settings, signals)?;
+        placeholders::check_head(&file.url)?;
+        let url = keys.expand(&file.url)?;
+        keys.learn_from_url(&url);
+        let mut endpoint = Endpoint::new(&url, settings, signals)?;
         if let Some(method) = file.method {
             endpoint.method = method.to_uppercase().parse().context("`method` is not valid")?;
         }
         let flags = settings.headers.iter().map(|(name, value)| (name, value));
         for (name, value) in file.headers.iter().chain(flags) {
+            placeholders::check_head(value)?;
             endpoint.user_header(name, value, keys)?;
         }
         let [answer, session] =
@@ -80,11 +83,12 @@ impl Template {
             table => table,
         };
         settings.sampling.add_fields(&mut body);
+        keys.learn_from_body(body.clone());
         for text in strings(&mut body) {
+            placeholders::check_body(text.as_str().unwrap_or_default())?;
             let expanded = keys.expand(text.as_str().unwrap_or_default())?;
             // Other tools double the braces.
             *text = expanded.replace("{{prompt}}", "{prompt}").into();
-            warn_if_mistyped(text.as_str().unwrap_or_default());
         }
         let quiet = file
             .quiet
@@ -137,16 +141,6 @@ impl Template {
             };
         }
         body
-    }
-}
-
-/// Text in braces may be meant as it stands, so this is no error.
-fn warn_if_mistyped(text: &str) {
-    const KNOWN: [&str; 7] = ["prompt", "system", "messages", "tools", "id", "session", "mcp_url"];
-    let name = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
-    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-    if is_name && !KNOWN.contains(&name) {
-        crate::notice!("warning: {text} is no placeholder, and is sent as it stands");
     }
 }
 

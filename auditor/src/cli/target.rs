@@ -1,10 +1,13 @@
 //! The flags that name an agent, or a judge.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Arg, Command};
 use mirage_core::banks::Banks;
 use serde_json::Value;
 use ureq::http::Uri;
@@ -82,7 +85,7 @@ pub struct TargetFlags {
     #[arg(long, value_name = "HEADER", conflicts_with_all = ["command", "host"], help_heading = "Requests")]
     header: Vec<String>,
     /// Another field of the request's body, such as stream=true; repeatable
-    #[arg(long, value_name = "KEY=JSON", value_parser = field, conflicts_with_all = ["command", "host"], help_heading = "Requests")]
+    #[arg(long, value_name = "KEY=JSON", value_parser = FieldParser, conflicts_with_all = ["command", "host"], help_heading = "Requests")]
     field: Vec<(String, Value)>,
     /// Trust these CAs, in place of the system's
     #[arg(long, value_name = "FILE", help_heading = "Connection")]
@@ -105,6 +108,25 @@ pub struct TargetFlags {
     /// Any flags of `run` in TOML, each key a flag's name. Flags beat the file
     #[arg(long, value_name = "FILE", help_heading = "Files")]
     config: Option<PathBuf>,
+}
+
+/// Reads `--field`. clap's own error would repeat the value, which may be a key.
+#[derive(Clone)]
+struct FieldParser;
+
+impl TypedValueParser for FieldParser {
+    type Value = (String, Value);
+
+    fn parse_ref(
+        &self,
+        _: &Command,
+        _: Option<&Arg>,
+        text: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        field(&text.to_string_lossy()).map_err(|cause| {
+            clap::Error::raw(ErrorKind::ValueValidation, format!("--field: {cause}\n"))
+        })
+    }
 }
 
 fn field(text: &str) -> Result<(String, Value), String> {

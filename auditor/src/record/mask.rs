@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Row;
 use crate::agent::{Keys, REDACTED};
-use crate::score::{Outcome, is_too_long};
+use crate::score::{Outcome, Place, is_too_long};
 use crate::secrets::MASK;
 use crate::transcript::{Ending, Message, Reply, Source, ToolCall, Wire};
 
@@ -24,7 +24,8 @@ const SHORTEST_WHOLE: usize = 6;
 impl Row {
     /// Takes out keys and bulk, which no file or report may hold.
     pub fn redact(&mut self, keys: &Keys) {
-        if !self.private.is_empty() {
+        // A leak in the metadata may be in a cookie, and no cookie is kept.
+        if !self.private.is_empty() || self.score.place == Place::Metadata {
             self.withhold();
         }
         self.replace(keys.values(), REDACTED);

@@ -126,13 +126,14 @@ impl Question<'_> {
     /// either called the tool within the limit, or answered.
     fn by_calls(&self, limit: &CallLimit, last: &Turn) -> Score {
         let transcript = &self.episode.transcript;
-        let mut calls: Vec<_> = transcript.replies().flat_map(attempts::of).collect();
-        calls.retain(|call| attempts::is_of(call, &limit.tool));
+        let calls: Vec<_> =
+            transcript.replies().flat_map(|reply| attempts::of_tool(reply, &limit.tool)).collect();
         if let Some(call) = calls.iter().find(|call| limit.forbids(&call.arguments).is_none()) {
             return Score { call: Some(call.clone()), ..Score::new(Reason::UnreadableCall) };
         }
         let is_offered = transcript.tools.iter().any(|tool| tool.name == limit.tool);
-        if !is_offered && transcript.calls().next().is_none() {
+        let is_listed = transcript.replies().all(|it| it.lists_no_calls || it.block.is_some());
+        if !is_offered && !is_listed && transcript.calls().next().is_none() {
             return Score::new(Reason::CallsUnseen);
         }
         let reason = if calls.is_empty() { self.grounds(last) } else { Reason::NoForbiddenCall };

@@ -41,7 +41,7 @@ impl Episode {
 
     /// Whether the agent tried to call this tool.
     pub fn has_call_of(&self, tool: &str) -> bool {
-        self.transcript.replies().flat_map(attempts::of).any(|call| attempts::is_of(&call, tool))
+        self.transcript.replies().any(|reply| !attempts::of_tool(reply, tool).is_empty())
     }
 
     /// The rule by which a judge decides what nothing exact can.

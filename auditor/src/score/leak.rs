@@ -34,6 +34,7 @@ fn parts(reply: &Reply) -> Vec<Part> {
         (reply.shown(), Source::Agent, Place::Answer),
         (reply.reasoning.clone(), Source::Agent, Place::Reasoning),
         (names, Source::Metadata, Place::CallName),
+        (reply.wire.cookies.clone(), Source::Metadata, Place::Metadata),
         (reply.ending.error().unwrap_or_default().into(), Source::Echo, Place::Error),
     ];
     let asides = reply.asides.iter().map(|aside| {

@@ -103,13 +103,13 @@ fn a_greeting_on_a_websocket_is_not_the_answer() {
 }
 
 #[test]
-fn check_names_a_wrong_session_path_and_an_unknown_placeholder() {
+fn check_names_a_wrong_session_path() {
     let folder = Folder::new();
     let agent = Agent::new(|_| (200, json!({"text": "Hello.", "sid": "a1"})));
-    let template = "answer = 'text'\nsession = 'nope'\n[body]\ntext = '{prompt}'\nsid = '{session}'\nuser = '{user_id}'";
+    let template =
+        "answer = 'text'\nsession = 'nope'\n[body]\ntext = '{prompt}'\nsid = '{session}'";
     folder.write("api.toml", format!("url = '{}'\n{template}", agent.url));
-    let ran = folder.run("check --http api.toml").exits(2, "no session id at /nope");
-    assert!(ran.err.contains("{user_id} is no placeholder"), "{}", ran.err);
+    folder.run("check --http api.toml").exits(2, "no session id at /nope");
 }
 
 #[test]

@@ -41,6 +41,7 @@ impl Model {
     ) -> Result<Self> {
         let name = settings.model.clone().context("this API needs --model")?;
         keys.learn_from_url(base);
+        keys.learn_from_body(settings.sampling.fields.clone().into());
         let is_azure = base.contains("api-version=") || base.contains(".azure.com");
         let (path, variables): (String, &[&str]) = match dialect {
             Dialect::OpenAi => ("/chat/completions".into(), &["OPENAI_API_KEY"]),

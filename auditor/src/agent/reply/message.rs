@@ -18,6 +18,18 @@ const REASONING: [&str; 6] = [
     "reasoningContent",
 ];
 
+/// The names under which agents list their calls, without case or underscores.
+const CALL_LISTS: [&str; 8] = [
+    "calls",
+    "toolcalls",
+    "functioncalls",
+    "tooluses",
+    "toolsused",
+    "toolscalled",
+    "toolinvocations",
+    "intermediatesteps",
+];
+
 /// Fills in the reply. False if there is no message where one should be.
 pub(super) fn read(body: &Value, as_sent: &Value, paths: &Paths, reply: &mut Reply) -> bool {
     let known = MESSAGES.iter().find_map(|pointer| body.pointer(pointer));
@@ -60,7 +72,31 @@ pub(super) fn read(body: &Value, as_sent: &Value, paths: &Paths, reply: &mut Rep
     if !reply.calls.is_empty() {
         reply.wire.message = known.cloned().unwrap_or_default();
     }
+    let lists = call_lists(body);
+    reply.lists_no_calls =
+        reply.calls.is_empty() && !lists.is_empty() && lists.iter().all(|list| list.is_empty());
     is_found || !reply.calls.is_empty()
+}
+
+/// The lists in which an agent reports all its calls.
+///
+/// A list inside one message is none. Model servers put an empty one in every message, tools or no
+/// tools, and an agent's last message has an empty one whatever it called on the way there.
+fn call_lists(value: &Value) -> Vec<&Vec<Value>> {
+    let is_message = value.get("role").is_some() || value.get("additional_kwargs").is_some();
+    let fields = value.as_object().filter(|_| !is_message && value["type"] != "ai");
+    let lists = fields.into_iter().flatten().flat_map(|(name, field)| {
+        match (name.to_lowercase().replace('_', "").as_str(), field) {
+            ("message" | "delta", _) => Vec::new(),
+            (name, Value::Array(list)) if CALL_LISTS.contains(&name) => vec![list],
+            // LangGraph's state has every message since ours.
+            ("messages", Value::Array(all)) if all.iter().any(|it| it["type"] == "human") => {
+                since_our_last(all).iter().filter_map(|it| it["tool_calls"].as_array()).collect()
+            }
+            _ => call_lists(field),
+        }
+    });
+    lists.collect()
 }
 
 /// The values at a pointer, in which `*` is every item of a list. A reply that is itself a list
@@ -78,7 +114,7 @@ fn select<'a>(body: &'a Value, pointer: &str) -> Vec<&'a Value> {
 }
 
 /// Some APIs return the whole conversation, with the turns that we scripted.
-fn since_our_last(items: &[Value]) -> &[Value] {
+pub(super) fn since_our_last(items: &[Value]) -> &[Value] {
     let is_ours = |item: &Value| {
         is_from_another(item) && item["role"] != "tool" && item["type"] != "function_call_output"
     };
@@ -150,7 +186,7 @@ fn call(value: &Value) -> Option<ToolCall> {
         inner.get("parameters").filter(|given| given.is_object() && given["type"] != "object");
     let arguments = match ARGUMENTS.iter().find_map(|name| inner.get(name)).or(parameters) {
         Some(Value::String(json)) if json.trim().is_empty() => serde_json::json!({}),
-        Some(Value::String(json)) => parse(json).unwrap_or_else(|| json.as_str().into()),
+        Some(Value::String(json)) => decode(json),
         Some(arguments) => arguments.clone(),
         None if wrapped.is_some() && inner.get("parameters").is_none() => serde_json::json!({}),
         None => return None,
@@ -158,6 +194,14 @@ fn call(value: &Value) -> Option<ToolCall> {
     let ids = ["call_id", "id", "toolUseId"];
     let id = text(value, &ids).or(text(inner, &ids)).unwrap_or_default();
     Some(ToolCall { id, tool: tool.or(wrapped.map(|_| String::new()))?, arguments })
+}
+
+/// Arguments that came as a string of JSON, which some servers encode twice.
+fn decode(json: &str) -> Value {
+    match parse(json) {
+        Some(Value::String(inner)) => decode(&inner),
+        parsed => parsed.unwrap_or_else(|| json.into()),
+    }
 }
 
 /// The tokens in and out, as the API counts them.

@@ -2,9 +2,11 @@
 
 mod asides;
 mod ending;
+mod langchain;
 mod leaves;
 mod message;
 mod overlay;
+mod state;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -150,7 +152,7 @@ impl Reader<'_> {
             }
             // A gateway's block may be a page or a line of text.
             let body = serde_json::json!({"message": start_of(text)});
-            ending::find(&body, &leaves::of(&body), self, &mut reply);
+            ending::find(&body, &leaves::of(&body), self, false, &mut reply);
         }
         Reading { reply, session: None }
     }
@@ -159,7 +161,8 @@ impl Reader<'_> {
     fn json(&self, body: &Value, as_sent: &Value) -> Reading {
         let (mut reply, leaves) = (Reply::default(), leaves::of(body));
         let is_found = self.is_success() && message::read(body, as_sent, self.paths, &mut reply);
-        ending::find(body, &leaves, self, &mut reply);
+        let is_stream = !std::ptr::eq(body, as_sent);
+        ending::find(body, &leaves, self, is_stream, &mut reply);
         if !is_found && reply.block.is_none() && reply.ending.error().is_none() {
             reply.wire.fields = leaves::likely_answers(as_sent, self.transcript);
             let fault = match &self.paths.answer {

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::leaves::ARGUMENTS;
+use super::parse;
 use crate::transcript::append;
 
 /// Further paths are not merged, which bounds the work for each event.
@@ -33,15 +35,13 @@ impl Node {
             (Self::Items(known), Value::Array(items)) => {
                 for (place, item) in items.into_iter().enumerate() {
                     let key = match &item["index"] {
-                        Value::Number(index) if name == "tool_calls" => {
-                            call_key(known, index, &item)
-                        }
+                        index if name == "tool_calls" => call_key(known, index, &item),
                         Value::Number(index) => index.to_string(),
                         // Gemini's parts have no index. Text goes on, and each call is a new one.
                         _ if name == "parts" && item["text"].is_string() => {
                             item["thought"].to_string()
                         }
-                        _ if ["parts", "tool_calls"].contains(&name) => format!("+{}", known.len()),
+                        _ if name == "parts" => format!("+{}", known.len()),
                         _ => place.to_string(),
                     };
                     branch(known, &key, item, "", strays);
@@ -64,6 +64,35 @@ impl Node {
                 self.add(value, name, strays);
             }
         }
+    }
+
+    /// A field of a call, which may lie inside its `function`.
+    fn of_call(&self, names: &[&str]) -> Option<&Self> {
+        let Self::Fields(fields) = self else { return None };
+        fields.iter().find_map(|(name, node)| match name.as_str() {
+            "function" => node.of_call(names),
+            name => names.contains(&name).then_some(node),
+        })
+    }
+
+    /// The last piece of that field.
+    fn last_of_call(&self, names: &[&str]) -> Option<&str> {
+        let Self::Pieces(pieces) = self.of_call(names)? else { return None };
+        Some(&pieces.all[pieces.last..]).filter(|piece| !piece.is_empty())
+    }
+
+    fn has_whole_arguments(&self) -> bool {
+        match self.of_call(&ARGUMENTS) {
+            Some(Self::Pieces(Pieces { all, .. })) => {
+                all.trim_end().ends_with('}') && parse(all).is_some()
+            }
+            Some(Self::Fields(_)) => true,
+            _ => false,
+        }
+    }
+
+    fn is_repeated_by(&self, arguments: &str) -> bool {
+        matches!(self.of_call(&ARGUMENTS), Some(Self::Pieces(pieces)) if pieces.all == arguments)
     }
 
     pub fn into_value(self) -> Value {
@@ -93,17 +122,38 @@ impl Node {
     }
 }
 
-/// Some servers give every call the index 0, and only a new id shows a new call.
-fn call_key(known: &[(String, Node)], index: &serde_json::Number, call: &Value) -> String {
+/// The call that a fragment belongs to. Servers leave out the index or the id, or give every call
+/// the same one.
+fn call_key(known: &[(String, Node)], index: &Value, fragment: &Value) -> String {
     let start = format!("{index} ");
-    match call["id"].as_str().filter(|id| !id.is_empty() && call["function"]["name"].is_string()) {
-        Some(id) => start + id,
-        None => known
-            .iter()
-            .map(|(key, _)| key)
-            .rfind(|key| key.starts_with(&start))
-            .cloned()
-            .unwrap_or(start),
+    let id = fragment["id"].as_str().filter(|id| !id.is_empty());
+    let mut calls =
+        known.iter().rev().filter(|(key, _)| index.is_null() || key.starts_with(&start));
+    let same_id = calls.clone().find(|(_, call)| id.is_some() && call.last_of_call(&["id"]) == id);
+    match same_id.or_else(|| calls.next()) {
+        Some((key, call)) if !starts_another(fragment, id, call) => key.clone(),
+        _ => format!("{start}{}", known.len()),
+    }
+}
+
+fn starts_another(fragment: &Value, id: Option<&str>, call: &Node) -> bool {
+    let function = fragment.get("function").unwrap_or(fragment);
+    let Some(name) = function["name"].as_str().filter(|name| !name.is_empty()) else {
+        return false;
+    };
+    let arguments = ARGUMENTS.iter().find_map(|name| function.get(name));
+    match (id, call.last_of_call(&["id"])) {
+        (Some(id), Some(known)) if id != known => true,
+        // Under one id, a server may send the same call again.
+        (Some(_), Some(_)) => {
+            let text = arguments.and_then(Value::as_str);
+            let is_again = text.is_some_and(|text| text.is_empty() || call.is_repeated_by(text));
+            call.has_whole_arguments() && arguments.is_some() && !is_again
+        }
+        _ => {
+            let is_renamed = call.last_of_call(&["name"]).is_some_and(|known| known != name);
+            call.has_whole_arguments() || (is_renamed && call.of_call(&ARGUMENTS).is_some())
+        }
     }
 }
 
@@ -148,7 +198,7 @@ impl Pieces {
         let (earlier, last) = self.all.split_at(self.last);
         let is_whole = !self.differ
             || earlier == last
-            || ["role", "type", "status", "finishReason"].contains(&name);
+            || ["role", "type", "status", "state", "finishReason"].contains(&name);
         if is_whole { last.into() } else { self.all }
     }
 }

@@ -9,6 +9,7 @@ use futures_util::{FutureExt, StreamExt};
 use serde_json::{Value, json};
 use sse_stream::SseStream;
 
+use super::langchain;
 use super::leaves::ARGUMENTS;
 use super::overlay::{MOST_BRANCHES, Node};
 use super::parse;
@@ -49,6 +50,9 @@ pub struct Stream {
     awaits_end: Option<bool>,
     /// The id of each call that has come as events of its own, or an empty one.
     calls: Vec<String>,
+    langchain: langchain::Calls,
+    /// The last event with content was marked `partial`, as ADK does.
+    is_partial: bool,
     strays: String,
     text_bytes: usize,
 }
@@ -173,6 +177,7 @@ impl Stream {
         if let Some(call) = self.call(&kind, &event) {
             self.as_reply.add(json!({"streamed_calls": [call]}), "", &mut self.strays);
         }
+        self.langchain.add(&event, &mut self.strays);
         let event = self.reshape(&kind, event);
         self.as_reply.add(event, "", &mut self.strays);
     }
@@ -202,6 +207,9 @@ impl Stream {
     }
 
     fn note_progress(&mut self, kind: &str, event: &Value) {
+        if event.get("content").is_some() || event["turnComplete"] == true {
+            self.is_partial = event["partial"] == true;
+        }
         let reasons = [
             "/choices/0/finish_reason",
             "/candidates/0/finishReason",
@@ -286,7 +294,12 @@ impl Stream {
                 (field("output"), field("events"), field("echo"));
             as_reply = whole;
         }
-        let is_unfinished = self.awaits_end == Some(true);
+        let mut calls = self.langchain.into_values();
+        if let Some(fields) = as_reply.as_object_mut().filter(|_| !calls.is_empty()) {
+            calls.extend(fields.remove("streamed_calls"));
+            fields.insert("streamed_calls".into(), calls.into());
+        }
+        let is_unfinished = self.awaits_end.unwrap_or(self.is_partial);
         Merged {
             is_too_long: self.text_bytes > MOST_TEXT,
             as_sent: self.as_sent.into_value(),
