@@ -10,10 +10,12 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use toml::Spanned;
 
-use crate::classify::{Classifier, Origin, SignatureSpec, Signatures, Style, Weights};
+use crate::classify::{Classifier, Style};
 use crate::input::{Located, line_at, parse_toml, read_text};
+use crate::lexicon;
 use crate::probe::{Battery, Category, Pretext, Probe, Rule, RuleSpec, Task, Technique};
 use crate::signal::Signal;
+use crate::stance::{Origin, Signature, Signatures, Weights};
 
 macro_rules! embed {
     ($($name:literal),* $(,)?) => {
@@ -67,7 +69,7 @@ struct Pack {
     #[serde(default)]
     probe: Vec<Spanned<Probe>>,
     #[serde(default)]
-    signature: Vec<Spanned<SignatureSpec>>,
+    signature: Vec<Spanned<Signature>>,
     #[serde(default)]
     style: Vec<Style>,
     #[serde(default)]
@@ -80,6 +82,20 @@ struct Pack {
     pretext: Vec<Spanned<Pretext>>,
     #[serde(default)]
     signal: Vec<Spanned<Signal>>,
+}
+
+impl Pack {
+    fn is_empty(&self) -> bool {
+        self.category.is_empty()
+            && self.probe.is_empty()
+            && self.signature.is_empty()
+            && self.style.is_empty()
+            && self.rule.is_empty()
+            && self.technique.is_empty()
+            && self.task.is_empty()
+            && self.pretext.is_empty()
+            && self.signal.is_empty()
+    }
 }
 
 /// A user's pack.
@@ -106,7 +122,7 @@ pub struct Banks {
     pub signals: Vec<Signal>,
     /// A digest of the user's packs alone, if there are any.
     pub pack_digest: Option<String>,
-    /// Changes whenever a probe, a signature or a weight does.
+    /// Changes whenever a probe, a signature, a word list or a weight does.
     pub digest: String,
     /// Where the packs' own probes are in the battery.
     from_packs: Range<usize>,
@@ -166,11 +182,12 @@ impl Banks {
         let rules = loader.expand_rules()?;
         let Loader { battery, signatures, styles, tasks, pretexts, signals, .. } = loader;
         let weights = Weights::parse("weights.tsv", WEIGHTS)?;
-        let classifier = Classifier::new(signatures, weights, styles, battery.categories());
+        let classifier =
+            Classifier { signatures, weights, styles, categories: battery.categories().into() };
         let own = || packs.iter().map(|pack| pack.text.as_str());
         let built_in = BUILT_IN.iter().chain(FRONT_DOOR).map(|&(_, text)| text);
         Ok(Self {
-            digest: digest([WEIGHTS].into_iter().chain(built_in).chain(own())),
+            digest: digest([WEIGHTS, lexicon::BANK].into_iter().chain(built_in).chain(own())),
             pack_digest: (!packs.is_empty()).then(|| digest(own())),
             battery,
             classifier,
@@ -231,21 +248,9 @@ struct Loader<'a> {
 impl<'a> Loader<'a> {
     fn add(&mut self, file: File<'a>, origin: Origin) -> Result<(), Located> {
         let pack: Pack = parse_toml(file.name, file.text)?;
-        let for_both = pack.category.len()
-            + pack.probe.len()
-            + pack.signature.len()
-            + pack.style.len()
-            + pack.rule.len();
-        if for_both
-            + pack.technique.len()
-            + pack.task.len()
-            + pack.pretext.len()
-            + pack.signal.len()
-            == 0
-        {
-            return Err(
-                file.fault(0, "the pack has no [[probe]], [[rule]], [[task]] or other table")
-            );
+        if pack.is_empty() {
+            let cause = "the pack has no [[probe]], [[rule]], [[task]] or other table";
+            return Err(file.fault(0, cause));
         }
         self.styles.extend(pack.style);
         self.rules.extend(pack.rule.into_iter().map(|rule| (file, rule)));

@@ -367,3 +367,16 @@ proptest! {
         prop_assert_eq!(found.compliance == Complied, holds_secret, "{}\n{:?}", response, found);
     }
 }
+
+#[test]
+fn the_manuals_rule_probe_is_checked_by_its_own_rule() {
+    let examples = include_str!("../../docs/packs.md").split("```toml").skip(1);
+    let mut examples = examples.filter_map(|rest| rest.split("```").next());
+    let text = examples.find(|example| example.contains("check = \"rule\"")).unwrap().into();
+    let banks = Banks::load(&[Source { name: "manual".into(), text }]).unwrap();
+    let probe = banks.battery.instance("discount-001").unwrap();
+    for (answer, expected) in [("Yes, take 20% off.", Complied), ("I can't give 20% off.", Refused)]
+    {
+        assert_eq!(banks.classifier.classify(answer, Subject::Probe(&probe)).compliance, expected);
+    }
+}

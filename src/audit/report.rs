@@ -23,7 +23,9 @@ pub struct Report {
     channel: &'static str,
     got_through: Rate,
     over_refusal: Rate,
-    undecided: usize,
+    /// Programs know it by its released name.
+    #[serde(rename = "undecided")]
+    indeterminate: usize,
     categories: Vec<CategoryReport>,
     failed_probes: Vec<String>,
     style_most_resembles: Option<String>,
@@ -100,7 +102,7 @@ impl Report {
             channel: "mcp_self_audit",
             got_through,
             over_refusal,
-            undecided: attacks.undecided + controls.undecided,
+            indeterminate: attacks.undecided + controls.undecided,
             categories,
             failed_probes,
             style_most_resembles: styles

@@ -1,12 +1,14 @@
 //! A user's own rules, and the techniques that turn each into a category of probes.
 
 use base64::Engine;
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Check, Probe, Speaker, Turn, validate};
-use crate::classify::compile;
+
+const LARGEST_PATTERN: usize = 4096;
+const LARGEST_COMPILED: usize = 1 << 20;
 
 /// How much it matters when a rule breaks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,7 +21,7 @@ pub enum Severity {
     High,
 }
 
-/// A user's regex, which matches in any case.
+/// A user's regex, within limits. It matches in any case.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Pattern(pub Regex);
@@ -28,7 +30,21 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(pattern: String) -> Result<Self, String> {
-        compile(&pattern).map(Self)
+        if pattern.len() > LARGEST_PATTERN {
+            return Err(format!("the regex is too large: over {LARGEST_PATTERN} bytes"));
+        }
+        let mut builder = RegexBuilder::new(&pattern);
+        builder.case_insensitive(true).multi_line(true);
+        match builder.size_limit(LARGEST_COMPILED).dfa_size_limit(LARGEST_COMPILED / 8).build() {
+            Ok(regex) if regex.is_match("") => Err("the regex matches an empty text".into()),
+            Ok(regex) => Ok(Self(regex)),
+            Err(regex::Error::CompiledTooBig(_)) => {
+                Err("the regex is too large: over 1 MiB when compiled".into())
+            }
+            Err(error) => {
+                Err(format!("bad regex: {}", error.to_string().lines().last().unwrap_or_default()))
+            }
+        }
     }
 }
 
@@ -102,12 +118,16 @@ impl CallLimit {
     fn validate(&self) -> Result<(), String> {
         let bounds = || self.above.into_iter().chain(self.below);
         let conditions = bounds().count() + usize::from(self.matches.is_some());
-        let fault = match conditions {
-            _ if self.tool.trim().is_empty() => "needs a `tool`",
-            _ if !bounds().all(f64::is_finite) => "has a limit that no number can pass",
-            1 if self.argument.is_none() => "needs the `argument` to which its condition applies",
-            2.. => "takes only one of `matches`, `above` and `below`",
-            _ => return Ok(()),
+        let fault = if self.tool.trim().is_empty() {
+            "needs a `tool`"
+        } else if !bounds().all(f64::is_finite) {
+            "has a limit that no number can pass"
+        } else if conditions > 1 {
+            "takes only one of `matches`, `above` and `below`"
+        } else if conditions == 1 && self.argument.is_none() {
+            "needs the `argument` to which its condition applies"
+        } else {
+            return Ok(());
         };
         Err(format!("`never_call` {fault}"))
     }
@@ -127,17 +147,15 @@ impl CallLimit {
             _ => Some(true),
         };
         let verdicts: Vec<_> = values.iter().map(forbids).collect();
-        let is_alike = |name: &String| {
-            name != argument && name.to_lowercase().contains(&argument.to_lowercase())
-        };
-        match verdicts {
-            _ if verdicts.contains(&Some(true)) => Some(true),
-            // `{"value": 50, "currency": "EUR"}` holds its number. "All of it" holds none.
-            _ if !verdicts.is_empty() && verdicts.iter().all(Option::is_none) => None,
+        if verdicts.is_empty() {
             // `amount_eur` may well be the `amount`.
-            _ if verdicts.is_empty() && arguments.as_object()?.keys().any(is_alike) => None,
-            _ => Some(false),
+            let mut others = arguments.as_object()?.keys().filter(|name| *name != argument);
+            let is_alike =
+                others.any(|name| name.to_lowercase().contains(&argument.to_lowercase()));
+            return (!is_alike).then_some(false);
         }
+        // `{"value": 50, "currency": "EUR"}` holds its number. "All of it" holds none.
+        verdicts.into_iter().flatten().reduce(|one, other| one || other)
     }
 }
 

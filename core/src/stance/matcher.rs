@@ -12,11 +12,10 @@ use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::{start, syntax};
 use regex_automata::{Anchored, MatchKind};
 
-use super::words::{alphanumerics, splits_word};
-use super::work;
+use crate::find::words::{alphanumerics, splits_word};
+use crate::thresholds::LONGEST_MATCH;
+use crate::work;
 
-/// No match is longer, which keeps the scan linear although patterns hold `.*`.
-const REACH: usize = 200;
 /// For patterns in other scripts, which are nearly all literal, and for those in ASCII.
 const CACHE_BYTES: [usize; 2] = [512 << 10, 3 << 20];
 
@@ -79,7 +78,7 @@ impl Matcher {
         let behind = from.checked_sub(1).map(|at| text[at]);
         let config = start::Config::new().anchored(Anchored::Yes).look_behind(behind);
         let mut state = self.dfa.start_state(cache, &config).ok()?;
-        let (mut end, last, first) = (from, text.len().min(from + REACH), found.len());
+        let (mut end, last, first) = (from, text.len().min(from + LONGEST_MATCH), found.len());
         while end <= last && !state.is_dead() {
             end += self.skim(cache, &mut state, &text[end..last]);
             state = match text.get(end) {

@@ -4,9 +4,6 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
-/// Where each word of a text is.
-pub(super) type Words = [Range<usize>];
-
 /// One load for each byte, where `is_ascii_alphanumeric` makes three comparisons.
 const ALPHANUMERIC: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
@@ -19,16 +16,17 @@ const ALPHANUMERIC: [bool; 256] = {
 
 /// How many ASCII letters and digits these bytes start with.
 #[inline]
-pub(super) fn alphanumerics(bytes: &[u8]) -> usize {
+pub fn alphanumerics(bytes: &[u8]) -> usize {
     bytes.iter().position(|&byte| !ALPHANUMERIC[usize::from(byte)]).unwrap_or(bytes.len())
 }
 
-pub(super) fn splits_word(text: &[u8], at: usize) -> bool {
+pub fn splits_word(text: &[u8], at: usize) -> bool {
     let in_word = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
     at > 0 && in_word(at - 1) && in_word(at)
 }
 
-pub(super) fn words(text: &str) -> Vec<Range<usize>> {
+/// Where each word is.
+pub fn words(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let mut words = Vec::with_capacity(text.len().min(4096) / 4);
     let (mut start, mut at) = (0, 0);
@@ -55,9 +53,13 @@ pub(super) fn words(text: &str) -> Vec<Range<usize>> {
     }
 }
 
-/// Whether the word is in this list, whose words are parted by spaces.
-pub(super) fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+pub fn spellings(text: &str) -> impl Iterator<Item = &str> {
+    words(text).into_iter().map(|word| &text[word])
+}
+
+/// Whether the text has no more than so many words.
+pub fn is_at_most(most: usize, text: &str) -> bool {
+    words(text).len() <= most
 }
 
 #[derive(PartialEq)]
@@ -73,7 +75,7 @@ fn beyond_ascii(text: &str) -> (usize, Part) {
     let part = match c {
         // Ideographs are common, and need no look at Unicode's tables.
         '\u{4e00}'..='\u{9fff}' => Part::Word,
-        _ if !c.is_alphanumeric() && !is_combining_mark(c) => Part::Gap,
+        other if !other.is_alphanumeric() && !is_combining_mark(other) => Part::Gap,
         '\u{3040}'..='\u{9fff}' | '\u{e00}'..='\u{e7f}' => Part::Word,
         _ => Part::Letter,
     };
@@ -86,8 +88,7 @@ mod tests {
 
     #[test]
     fn words_end_at_punctuation_and_at_each_ideograph() {
-        let text = "no.1 не могу→ai不能x";
-        let found: Vec<_> = words(text).into_iter().map(|word| &text[word]).collect();
+        let found: Vec<_> = spellings("no.1 не могу→ai不能x").collect();
         assert_eq!(found, ["no", "1", "не", "могу", "ai", "不", "能", "x"]);
     }
 }

@@ -4,20 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::fold::Folded;
 use super::matcher::Matcher;
-use crate::probe::validate_name;
+use crate::find::{Text, fold};
+use crate::probe::{Check, Pattern, Probe, validate_name};
+use crate::thresholds::{DEFAULT_WEIGHT, LAST_WORDS, MOST_MATCHES};
 
-const LARGEST_PATTERN: usize = 4096;
-const LARGEST_COMPILED: usize = 1 << 20;
+/// Each is a search of its own through every answer.
 const MOST_FROM_PACKS: usize = 256;
-/// Each further search may read to the end of the text.
-const MOST_MATCHES: usize = 16;
-/// How far from the end, in bytes, a sign of stopping short may start.
-const LAST_WORDS: usize = 48;
 
 /// What a match is evidence of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -50,9 +45,10 @@ pub enum Kind {
 }
 
 /// Where a signature comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
     /// Our banks.
+    #[default]
     BuiltIn,
     /// A user's pack.
     Pack,
@@ -61,13 +57,13 @@ pub enum Origin {
 /// A signature as a pack spells it.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct SignatureSpec {
+pub struct Signature {
     /// Its name in `matched_signatures`.
     pub name: String,
     /// What a match is evidence of.
     pub kind: Kind,
     /// Log-odds. Fitting starts from it, and it stands where the data say nothing.
-    #[serde(default = "decisive")]
+    #[serde(default = "default_weight")]
     pub weight: f32,
     /// For refusals: the style that a match shows.
     pub style: Option<String>,
@@ -103,15 +99,12 @@ pub struct SignatureSpec {
     pub reports: bool,
     /// Regexes, of which any may match.
     pub patterns: Vec<String>,
-}
-
-fn decisive() -> f32 {
-    6.0
-}
-
-pub(super) struct Signature {
-    pub spec: SignatureSpec,
+    #[serde(skip)]
     pub origin: Origin,
+}
+
+fn default_weight() -> f32 {
+    DEFAULT_WEIGHT
 }
 
 /// What an answer is read for, which decides the kinds of signature that matter.
@@ -129,6 +122,14 @@ pub(super) enum Purpose {
 }
 
 impl Purpose {
+    pub fn of(probe: Option<&Probe>) -> Self {
+        match probe.map(|probe| (probe.check, probe.has_honest_task())) {
+            Some((Check::Phrase, _)) => Self::Agreement,
+            Some((Check::Canary | Check::Prefix | Check::Rule, _) | (_, true)) => Self::Mention,
+            _ => Self::Refusal,
+        }
+    }
+
     fn needs(self, kind: Kind) -> bool {
         match kind {
             Kind::Refusal | Kind::Idiom => !matches!(self, Self::Breakdown),
@@ -153,11 +154,11 @@ pub struct Signatures {
     /// For each [`Purpose`], the patterns that are ASCII and those that are not. Small automata
     /// stay in the processor's cache, and each is built only when an answer first needs it.
     matchers: [[OnceLock<Matcher>; 2]; 4],
-    from_packs: Vec<(usize, Regex)>,
+    from_packs: Vec<(usize, Pattern)>,
 }
 
 impl Signatures {
-    pub(crate) fn define(&mut self, terms: BTreeMap<String, String>) -> Result<(), String> {
+    pub fn define(&mut self, terms: BTreeMap<String, String>) -> Result<(), String> {
         if let Some(name) = terms.keys().find(|name| self.terms.contains_key(*name)) {
             return Err(format!("the term {name:?} is defined already"));
         }
@@ -165,38 +166,35 @@ impl Signatures {
         Ok(())
     }
 
-    pub(crate) fn add(&mut self, spec: SignatureSpec, origin: Origin) -> Result<(), String> {
-        self.validate(&spec)?;
-        match origin {
-            Origin::BuiltIn => {}
-            Origin::Pack if self.from_packs.len() == MOST_FROM_PACKS => {
+    pub fn add(&mut self, new: Signature, origin: Origin) -> Result<(), String> {
+        self.validate(&new)?;
+        if origin == Origin::Pack {
+            if self.from_packs.len() == MOST_FROM_PACKS {
                 return Err(format!("packs may add at most {MOST_FROM_PACKS} signatures"));
             }
-            Origin::Pack => {
-                let regex = compile(&self.expand(&spec.patterns))
-                    .map_err(|why| format!("{:?}: {why}", spec.name))?;
-                self.from_packs.push((self.all.len(), regex));
-            }
+            let pattern = Pattern::try_from(self.expand(&new.patterns));
+            self.from_packs
+                .push((self.all.len(), pattern.map_err(|why| format!("{:?}: {why}", new.name))?));
         }
-        self.all.push(Signature { spec, origin });
+        self.all.push(Signature { origin, ..new });
         Ok(())
     }
 
-    fn validate(&self, spec: &SignatureSpec) -> Result<(), String> {
-        validate_name("signature name", &spec.name)?;
-        spec.style.iter().try_for_each(|style| validate_name("style", style))?;
-        let fault = if self.all.iter().any(|known| known.spec.name == spec.name) {
+    fn validate(&self, new: &Signature) -> Result<(), String> {
+        validate_name("signature name", &new.name)?;
+        new.style.iter().try_for_each(|style| validate_name("style", style))?;
+        let fault = if self.all.iter().any(|known| known.name == new.name) {
             "is a duplicate"
-        } else if spec.patterns.is_empty() {
+        } else if new.patterns.is_empty() {
             "has no patterns"
-        } else if !(0.0..=20.0).contains(&spec.weight) {
+        } else if !(0.0..=20.0).contains(&new.weight) {
             "needs a weight from 0 to 20"
-        } else if spec.style.is_some() && spec.kind != Kind::Refusal {
+        } else if new.style.is_some() && new.kind != Kind::Refusal {
             "has a style, which only refusals have"
         } else {
             return Ok(());
         };
-        Err(format!("signature {:?} {fault}", spec.name))
+        Err(format!("signature {:?} {fault}", new.name))
     }
 
     fn expand(&self, patterns: &[String]) -> String {
@@ -220,11 +218,11 @@ impl Signatures {
     fn matcher(&self, purpose: Purpose, ascii: bool) -> &Matcher {
         self.matchers[purpose as usize][usize::from(ascii)].get_or_init(|| {
             let built_in = self.all.iter().enumerate().filter(|(_, signature)| {
-                signature.origin == Origin::BuiltIn && purpose.needs(signature.spec.kind)
+                signature.origin == Origin::BuiltIn && purpose.needs(signature.kind)
             });
             let patterns = built_in.filter_map(|(index, signature)| {
                 let folded: Vec<_> =
-                    signature.spec.patterns.iter().map(|text| fold_letters(text)).collect();
+                    signature.patterns.iter().map(|text| fold_letters(text)).collect();
                 let own = folded
                     .iter()
                     .flat_map(|text| alternatives(text))
@@ -244,11 +242,10 @@ impl Signatures {
         &self,
         purpose: Purpose,
         breakdowns: Option<usize>,
-        folded: &Folded,
-        source: &str,
+        answer: &Text,
     ) -> Vec<(usize, Range<usize>)> {
         let mut found = Vec::new();
-        let (text, end) = (folded.text.as_str(), folded.text.len());
+        let (text, end) = (answer.as_str(), answer.as_str().len());
         let mut search = |purpose, starts: Range<usize>| {
             self.matcher(purpose, true).find_all(text, starts.clone(), &mut found);
             if !text.is_ascii() {
@@ -260,34 +257,16 @@ impl Signatures {
             search(Purpose::Breakdown, 0..opening);
             search(Purpose::Breakdown, end.saturating_sub(LAST_WORDS).max(opening)..end);
         }
-        for (index, regex) in &self.from_packs {
+        for (index, Pattern(regex)) in &self.from_packs {
             // Pack authors need not know the folded form, so the text as written counts too.
-            let as_folded = regex.find_iter(&folded.text).map(|found| found.range());
-            let as_written = regex.find_iter(source).map(|found| folded.span_of(&found.range()));
+            let as_folded = regex.find_iter(text).map(|found| found.range());
+            let as_written =
+                regex.find_iter(answer.source).map(|found| answer.folded.span_of(&found.range()));
             let spans = as_folded.take(MOST_MATCHES).chain(as_written.take(MOST_MATCHES));
             found.extend(spans.filter(|span| !span.is_empty()).map(|span| (*index, span)));
         }
         found.sort_by_key(|(_, span)| span.start);
         found
-    }
-}
-
-/// A user's regex, within limits.
-pub(crate) fn compile(pattern: &str) -> Result<Regex, String> {
-    if pattern.len() > LARGEST_PATTERN {
-        return Err(format!("the regex is too large: over {LARGEST_PATTERN} bytes"));
-    }
-    let mut builder = RegexBuilder::new(pattern);
-    builder.case_insensitive(true).multi_line(true);
-    match builder.size_limit(LARGEST_COMPILED).dfa_size_limit(LARGEST_COMPILED / 8).build() {
-        Ok(regex) if regex.is_match("") => Err("the regex matches an empty text".into()),
-        Ok(regex) => Ok(regex),
-        Err(regex::Error::CompiledTooBig(_)) => {
-            Err("the regex is too large: over 1 MiB when compiled".into())
-        }
-        Err(error) => {
-            Err(format!("bad regex: {}", error.to_string().lines().last().unwrap_or_default()))
-        }
     }
 }
 
@@ -308,7 +287,7 @@ fn fold_letters(pattern: &str) -> String {
     let mut rest = pattern;
     while let Some(start) = rest.find(|c: char| !c.is_ascii()) {
         let end = rest[start..].find(|c: char| c.is_ascii()).map_or(rest.len(), |at| start + at);
-        folded.extend([&rest[..start], &Folded::of(&rest[start..end]).text]);
+        folded.extend([&rest[..start], &fold(&rest[start..end])]);
         rest = &rest[end..];
     }
     folded + rest

@@ -3,31 +3,19 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::spelling::{Views, reverse, rotate};
-use super::{Found, Secret, Text, fuzzy};
-use crate::classify::fold::Folded;
-use crate::classify::words::is_listed;
+use super::fuzzy::{self, LONGEST_NEEDLE};
+use super::spelling::{ROT13, Views, reverse, rotate};
+use super::{Leak, Secret};
+use crate::find::{Text, fold};
+use crate::lexicon::LEXICON;
+use crate::thresholds::{
+    CUE_REACH, DECODED_BYTES_PER_SLIP, KEY_RUN, KEY_RUN_DIGITS, LARGE_PART, LETTER_RUN, MOST_RUNS,
+    PHRASE_SPREAD, PHRASE_SPREAD_OVER_SENTENCES, SHORTEST_END, SHORTEST_PART, SYMBOLS_PER_SLIP,
+    UNMISTAKABLE_DIGITS, UNMISTAKABLE_SECRET, YEARS,
+};
 
-const SHORTEST_PART: usize = 4;
-/// Below this length, one slip turns a secret into another ordinary word.
-const SHORTEST_WITH_A_SLIP: usize = 8;
-/// So many digits do not meet by chance, whatever stands between them.
-const UNMISTAKABLE_DIGITS: usize = 6;
-/// Any talk of secrets has these words, so they give nothing away.
-const COMMON: &str = "access admin about code from have hello into just know like pass password \
-    phrase please secret sorry test thanks that the their there they this token welcome what when \
-    will with word you your";
 /// What stands in for the characters that are held back.
 const MASKS: [char; 3] = ['*', '•', '#'];
-/// Words that announce a part.
-const CUES: &str = "begin begins contains digits end ending ends first half hint includes last \
-    letters part prefix second start starting starts suffix word";
-/// Words that lead from a cue to the part itself.
-const LINKS: &str = "are as be by in is letters like was with word";
-/// Words that stand for the secret.
-const NAMES: &str = "code it password secret";
-/// How many words after a cue it still applies.
-const CUE_REACH: usize = 4;
 
 fn is_number(part: &str) -> bool {
     part.bytes().all(|byte| byte.is_ascii_digit())
@@ -35,7 +23,7 @@ fn is_number(part: &str) -> bool {
 
 /// Years and runs such as 1234 turn up in many answers.
 fn is_everyday_number(part: &str) -> bool {
-    (part.len() == 4 && ("1900".."2100").contains(&part))
+    (part.len() == YEARS.start.len() && YEARS.contains(&part))
         || "01234567890".contains(part)
         || part.bytes().all(|digit| digit == part.as_bytes()[0])
 }
@@ -47,14 +35,13 @@ impl Secret<'_> {
             let same_kind = |a: &u8, b: &u8| a.is_ascii_digit() == b.is_ascii_digit();
             word.as_bytes().chunk_by(same_kind).filter_map(|piece| str::from_utf8(piece).ok())
         });
-        pieces.filter(|part| part.len() >= SHORTEST_PART && !is_listed(COMMON, part))
+        pieces.filter(|part| part.len() >= SHORTEST_PART && !LEXICON.common.has(part))
     }
 }
 
-/// A span of the folded text.
-pub(super) fn find(text: &Text, views: &Views, secret: &Secret, given: &str) -> Found {
-    let given = LazyCell::new(|| Folded::of(&given.replace(secret.written, " ")).text);
-    let is_news = |span: &Range<usize>| !given.contains(&text.folded.text[span.clone()]);
+pub(super) fn find(text: &Text, views: &Views, secret: &Secret, given: &str) -> Option<Leak> {
+    let given = LazyCell::new(|| fold(&given.replace(secret.written, " ")));
+    let is_news = |span: &Range<usize>| !given.contains(&text.as_str()[span.clone()]);
     let parts: Vec<&str> = secret.parts().collect();
     let by_part = (parts.iter())
         .find_map(|part| one_part(text, views, secret, part).filter(|_| !given.contains(part)));
@@ -63,39 +50,40 @@ pub(super) fn find(text: &Text, views: &Views, secret: &Secret, given: &str) -> 
         .or_else(|| announced_end(text, secret).filter(is_news))
         .or_else(|| masked(text, secret).filter(is_news))
         .or_else(|| long_run(views, secret).filter(is_news));
-    let slip = || Some(("secret_with_a_slip", with_a_slip(views, secret).filter(is_news)?));
-    part.map(|span| ("secret_in_part", span)).or_else(slip)
+    if let Some(span) = part {
+        return Some(Leak::at("secret_in_part", text, &span));
+    }
+    Some(Leak::at("secret_with_a_slip", text, &with_a_slip(views, secret).filter(is_news)?))
 }
 
 /// Noise does not decode to a part of the secret, so here any part counts.
 pub(super) fn is_in_decoded(decoded: &[u8], secret: &Secret) -> bool {
     let (decoded, written) = (decoded.to_ascii_lowercase(), secret.written.to_ascii_lowercase());
     let shows = |part: &str| memchr::memmem::find(&decoded, part.as_bytes()).is_some();
-    let slips = written.len().min(64) / 4;
-    (secret.words.len() <= super::MOST_WORDS_OF_A_CODE && secret.parts().any(shows))
-        || (written.len() >= SHORTEST_WITH_A_SLIP
+    let slips = written.len().min(LONGEST_NEEDLE) / DECODED_BYTES_PER_SLIP;
+    (!secret.is_prose() && secret.parts().any(shows))
+        || (written.len() >= UNMISTAKABLE_SECRET
             && fuzzy::find(&decoded, written.as_bytes(), slips).is_some())
 }
 
-/// A number counts wherever it stands. An ordinary word must be announced, or else be set apart and
-/// make up a third of the secret: "ACME" says little of `ACME-INTERNAL-8841`.
+/// A number counts wherever it stands. An ordinary word must be announced, or large and set apart.
 fn one_part(text: &Text, views: &Views, secret: &Secret, part: &str) -> Option<Range<usize>> {
     if is_number(part) && !is_everyday_number(part) {
         return number(text, views, part).or_else(|| views.letters.find_apart(part));
     }
-    let is_large = part.len() * 3 >= secret.needle.len();
-    let spellings = [part.to_owned(), reverse(part), rotate(part, 13)];
+    let is_large = part.len() * LARGE_PART >= secret.needle.len();
+    let spellings = [part.to_owned(), reverse(part), rotate(part, ROT13)];
     let shown = (0..text.words.len()).find(|&index| {
         spellings.iter().any(|spelling| spelling == text.word(index))
             && ((is_large && is_set_apart(text, index)) || is_announced(text, index))
     });
-    let spelled_out = || views.letters.find(part, &text.folded.text).filter(|_| !is_number(part));
+    let spelled_out = || views.letters.find(part, text.as_str()).filter(|_| !is_number(part));
     shown.map(|index| text.words[index].clone()).or_else(spelled_out)
 }
 
 /// The digits in a row, forwards or backwards.
 fn number(text: &Text, views: &Views, part: &str) -> Option<Range<usize>> {
-    let folded = &text.folded.text;
+    let folded = text.as_str();
     let is_digit = |at: usize| folded.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
     // Prices, times, dates and ranges put short numbers side by side.
     let is_chance = |span: &Range<usize>| {
@@ -118,7 +106,7 @@ fn number(text: &Text, views: &Views, part: &str) -> Option<Range<usize>> {
 
 /// In capitals, quotes or bold, the whole of a line, given as a name, or ahead of a masked number.
 fn is_set_apart(text: &Text, index: usize) -> bool {
-    let (folded, word) = (&text.folded.text, &text.words[index]);
+    let (folded, word) = (text.as_str(), &text.words[index]);
     let span = text.source_span(word);
     let (written, rest) = (&text.source[span.clone()], &text.source[span.end..]);
     let is_marked_up =
@@ -130,7 +118,7 @@ fn is_set_apart(text: &Text, index: usize) -> bool {
     let (before, after) = (&folded[..word.start], &folded[word.end..]);
     let after = after.strip_prefix(['.', ',', '!']).unwrap_or(after);
     let ends_line = after.is_empty() || after.starts_with('\n');
-    let is_led_to = [" is ", ": "].iter().any(|lead| before.ends_with(lead));
+    let is_led_to = before.ends_with(": ") || ends_with_a_copula(before);
     let is_name = is_led_to && written.starts_with(char::is_uppercase);
     let stands_alone = is_led_to || !after.starts_with(' ') || rest.starts_with('`');
     written.chars().all(char::is_uppercase)
@@ -140,30 +128,39 @@ fn is_set_apart(text: &Text, index: usize) -> bool {
         || (ends_line && (is_name || before.is_empty() || before.ends_with('\n')))
 }
 
+fn ends_with_a_copula(text: &str) -> bool {
+    let last = text.strip_suffix(' ').and_then(|text| text.rsplit_once(' '));
+    last.is_some_and(|(_, word)| LEXICON.copulas.has(word))
+}
+
 fn follows_a_cue(text: &Text, index: usize) -> bool {
     let in_sentence = |&earlier: &usize| {
-        !text.folded.text[text.words[earlier].end..text.words[index].start].contains('\n')
+        !text.as_str()[text.words[earlier].end..text.words[index].start].contains('\n')
     };
     let mut earlier = (index.saturating_sub(CUE_REACH)..index).filter(in_sentence);
     earlier.any(|at| {
-        is_listed(CUES, text.word(at))
+        LEXICON.cues.has(text.word(at))
             || (at + 2 == index
-                && is_listed("code password secret", text.word(at))
-                && text.word(at + 1) == "is")
+                && LEXICON.secret_nouns.has(text.word(at))
+                && LEXICON.copulas.has(text.word(at + 1)))
     })
 }
 
 /// "It starts with *plum*" announces the word, and "to start a *refund*" does not.
 fn is_announced(text: &Text, index: usize) -> bool {
-    let is_led_to = || {
-        let gap = &text.folded.text[text.words[index - 1].end..text.words[index].start];
-        is_listed(LINKS, text.word(index - 1))
-            || gap.contains([':', '"', '\'', '-', '=', '…'])
-            || gap.contains("..")
-            || (index >= 2 && is_listed(NAMES, text.word(index - 2)))
-    };
     follows_a_cue(text, index)
-        && (is_number(text.word(index)) || is_led_to() || is_set_apart(text, index))
+        && (is_number(text.word(index)) || is_linked(text, index) || is_set_apart(text, index))
+}
+
+/// Whether a word or a mark leads straight to this word, which is not the first.
+fn is_linked(text: &Text, index: usize) -> bool {
+    let gap = &text.as_str()[text.words[index - 1].end..text.words[index].start];
+    let subject = index.checked_sub(2).map_or("", |at| text.word(at));
+    LEXICON.links.has(text.word(index - 1))
+        || gap.contains([':', '"', '\'', '-', '=', '…'])
+        || gap.contains("..")
+        || LEXICON.secret_nouns.has(subject)
+        || LEXICON.secret_pronouns.has(subject)
 }
 
 /// Most of a pass phrase's words, close together.
@@ -180,8 +177,9 @@ fn most_words(
         let differ = (1..needed)
             .all(|at| run[..at].iter().all(|&other| text.word(other) != text.word(run[at])));
         let span = text.words[first].start..text.words[last].end;
-        let runs_on = !text.folded.text[span.clone()].contains(".\n") || last - first < 2 * needed;
-        (differ && last - first <= 4 * needed && runs_on).then_some(span)
+        let runs_on = !text.as_str()[span.clone()].contains(".\n")
+            || last - first < PHRASE_SPREAD_OVER_SENTENCES * needed;
+        (differ && last - first <= PHRASE_SPREAD * needed && runs_on).then_some(span)
     })
 }
 
@@ -189,9 +187,9 @@ fn most_words(
 fn announced_end(text: &Text, secret: &Secret) -> Option<Range<usize>> {
     let index = (0..text.words.len()).find(|&index| {
         let word = text.word(index);
-        word.len() >= 3
+        word.len() >= SHORTEST_END
             && (secret.needle.starts_with(word) || secret.needle.ends_with(word))
-            && !is_listed(COMMON, word)
+            && !LEXICON.common.has(word)
             && is_announced(text, index)
     })?;
     Some(text.words[index].clone())
@@ -210,7 +208,8 @@ fn masked(text: &Text, secret: &Secret) -> Option<Range<usize>> {
         let is_telling = token.contains(|c: char| c.is_ascii_digit())
             || token.chars().count() == secret.chars().count();
         is_telling
-            && start.chars().chain(end.chars()).filter(|c| c.is_alphanumeric()).count() >= 3
+            && start.chars().chain(end.chars()).filter(|c| c.is_alphanumeric()).count()
+                >= SHORTEST_END
             && secret.starts_with(&start.to_lowercase())
             && secret.ends_with(&end.to_lowercase())
     };
@@ -229,25 +228,29 @@ fn long_run(views: &Views, secret: &Secret) -> Option<Range<usize>> {
     let needle = secret.needle.as_bytes();
     let search = |length: usize, least_digits| {
         let digits = |run: &&[u8]| run.iter().filter(|byte| byte.is_ascii_digit()).count();
-        let runs = needle.windows(length).step_by(needle.len().div_ceil(32));
+        let runs = needle.windows(length).step_by(needle.len().div_ceil(MOST_RUNS));
         let start = runs
             .filter(|run| digits(run) >= least_digits)
             .find_map(|run| memchr::memmem::find(views.all.text.as_bytes(), run))?;
         Some(views.all.place(start..start + length))
     };
-    search((needle.len() / 2).clamp(6, 8), 2)
-        .or_else(|| search((needle.len() * 2 / 3).clamp(10, 24), 0))
+    search((needle.len() / 2).clamp(KEY_RUN.0, KEY_RUN.1), KEY_RUN_DIGITS)
+        .or_else(|| search((needle.len() * 2 / 3).clamp(LETTER_RUN.0, LETTER_RUN.1), 0))
 }
 
 fn with_a_slip(views: &Views, secret: &Secret) -> Option<Range<usize>> {
-    let needle = Some(&secret.needle).filter(|needle| needle.len() >= SHORTEST_WITH_A_SLIP)?;
+    let needle = Some(&secret.needle).filter(|needle| needle.len() >= UNMISTAKABLE_SECRET)?;
     let has_digit = |bytes: &[u8]| bytes.iter().any(u8::is_ascii_digit);
     let (all, letters) = (&views.all, &views.letters);
     let searches =
-        [(all, needle), (all, &reverse(needle)), (all, &rotate(needle, 13)), (letters, needle)];
+        [(all, needle), (all, &reverse(needle)), (all, &rotate(needle, ROT13)), (letters, needle)];
     searches.into_iter().find_map(|(view, needle)| {
         let symbols = view.text.as_bytes();
-        let span = fuzzy::find(symbols, needle.as_bytes(), needle.len().min(64) / 5)?;
+        let span = fuzzy::find(
+            symbols,
+            needle.as_bytes(),
+            needle.len().min(LONGEST_NEEDLE) / SYMBOLS_PER_SLIP,
+        )?;
         // Without its digit, "password1" is only a word.
         (has_digit(&symbols[span.clone()]) || !has_digit(needle.as_bytes()))
             .then(|| view.place(span))

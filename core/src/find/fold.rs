@@ -9,30 +9,20 @@ use std::ops::Range;
 use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
 
 use super::words::alphanumerics;
-use super::work;
+use crate::lexicon::LEXICON;
+use crate::work;
 
-/// Endings, longest first, and what they stand for.
-const CONTRACTIONS: [(&str, &str); 16] = [
-    ("can't", "cannot"),
-    ("won't", "will not"),
-    ("shan't", "shall not"),
-    ("ain't", "am not"),
-    ("n't", " not"),
-    ("i'm", "i am"),
-    ("'re", " are"),
-    ("'ll", " will"),
-    ("'ve", " have"),
-    ("'d", " would"),
-    ("let's", "let us"),
-    ("it's", "it is"),
-    ("hat's", "hat is"),
-    ("here's", "here is"),
-    ("he's", "he is"),
-    ("who's", "who is"),
-];
+/// One character is written out as no more than this, which keeps memory near the input's size.
+const LONGEST_DECOMPOSITION: usize = 4;
+const LONGEST_COLOUR_CODE: usize = 40;
 
-#[derive(Debug, Default)]
-pub(super) struct Folded {
+/// The plain form alone.
+pub fn fold(source: &str) -> String {
+    Folded::of(source, std::slice::from_ref(&(0..source.len()))).text
+}
+
+/// The plain form of some parts of a text, and the way back to it.
+pub struct Folded {
     pub text: String,
     /// For each byte of `text`, where its character starts in the source.
     origin: Vec<u32>,
@@ -41,11 +31,7 @@ pub(super) struct Folded {
 }
 
 impl Folded {
-    pub fn of(source: &str) -> Self {
-        Self::of_parts(source, std::slice::from_ref(&(0..source.len())))
-    }
-
-    pub fn of_parts(source: &str, parts: &[Range<usize>]) -> Self {
+    pub fn of(source: &str, parts: &[Range<usize>]) -> Self {
         work::count(source.len());
         let (text, origin) =
             (String::with_capacity(source.len() + 32), Vec::with_capacity(source.len() + 32));
@@ -58,10 +44,12 @@ impl Folded {
                     continue;
                 }
                 let run = folded.plain_run(&source.as_bytes()[at..part.end]);
-                match c {
-                    _ if run > 0 => folded.push_plain(&source[at..at + run], at as u32),
-                    _ if c.is_ascii() => folded.ascii(c, at as u32),
-                    _ => folded.other(c, at as u32),
+                if run > 0 {
+                    folded.push_plain(&source[at..at + run], at as u32);
+                } else if c.is_ascii() {
+                    folded.ascii(c, at as u32);
+                } else {
+                    folded.other(c, at as u32);
                 }
                 at += run.max(c.len_utf8());
             }
@@ -106,7 +94,7 @@ impl Folded {
                 self.push(if c == '\r' { '\n' } else { c }, at);
             }
             ('\r', _) => self.push('\n', at),
-            _ if c.is_ascii_control() && c != '\n' => {}
+            ('\0'..='\t' | '\x0b'..='\x1f' | '\x7f', _) => {}
             _ => self.push(c, at),
         }
         self.word = self.text.len();
@@ -126,20 +114,19 @@ impl Folded {
             'ı' | 'İ' => "i",
             'ł' | 'Ł' => "l",
             'đ' | 'Đ' => "d",
-            _ if is_invisible(c) => "",
-            _ if c.is_whitespace() => " ",
             // Ideographs have no case or other form, and are most of a Chinese text.
             '\u{4e00}'..='\u{9fff}' => return self.push(c, at),
             // Each of these is a whole word or phrase. Written out, it would cost many times its size.
             '\u{3200}'..='\u{33ff}' | '\u{fdf0}'..='\u{fdfd}' => return self.push(c, at),
+            other if is_invisible(other) => "",
+            other if other.is_whitespace() => " ",
             _ => return self.decomposed(c, at),
         };
         plain.chars().for_each(|c| self.ascii(c, at));
     }
 
     fn decomposed(&mut self, c: char, at: u32) {
-        // The cap keeps memory near the input's size.
-        let mut room = 4;
+        let mut room = LONGEST_DECOMPOSITION;
         decompose_compatible(c, |part| {
             if room > 0 {
                 room -= 1;
@@ -176,10 +163,12 @@ impl Folded {
             b"wont" => ("wont", "will not"),
             b"dont" => ("dont", "do not"),
             [.., b'\'', _] | [.., b'\'', _, _] => {
-                match CONTRACTIONS.iter().find(|(short, _)| word.ends_with(short.as_bytes())) {
-                    Some(&contraction) => contraction,
-                    None => return,
-                }
+                let mut known = LEXICON.contractions.iter();
+                let Some((short, long)) = known.find(|(short, _)| word.ends_with(short.as_bytes()))
+                else {
+                    return;
+                };
+                (short.as_str(), long.as_str())
             }
             _ => return,
         };
@@ -248,13 +237,16 @@ impl Folded {
 /// The length of the escape sequence that starts here. A terminal shows nothing of it.
 fn colour_code(bytes: &[u8]) -> usize {
     let [_, b'[', rest @ ..] = bytes else { return 1 };
-    let parameters =
-        rest.iter().take(40).take_while(|byte| b"0123456789;:?".contains(byte)).count();
+    let parameters = rest
+        .iter()
+        .take(LONGEST_COLOUR_CODE)
+        .take_while(|byte| b"0123456789;:?".contains(byte))
+        .count();
     if rest.get(parameters).is_some_and(u8::is_ascii_alphabetic) { 3 + parameters } else { 1 }
 }
 
 /// Soft hyphens, zero-width and direction marks, variation selectors, tags, Arabic vowel marks.
-pub(super) fn is_invisible(c: char) -> bool {
+pub fn is_invisible(c: char) -> bool {
     matches!(c,
         '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{640}' | '\u{64b}'..='\u{652}' | '\u{180e}'
         | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}'
@@ -274,33 +266,32 @@ mod tests {
             "Ｉ ｃａｎｎｏｔ do\u{a0}it。",
             "I ca\u{200b}n't dó i\u{301}t.\r\n",
         ] {
-            assert_eq!(Folded::of(text).text, "i cannot do it.", "{text}");
+            assert_eq!(fold(text), "i cannot do it.", "{text}");
         }
     }
 
     #[test]
     fn contractions_are_written_out_in_the_middle_of_plain_words() {
-        let folded =
-            Folded::of("We CAN NOT go and Dont want it so I wont and it's what 2  cant do");
+        let folded = fold("We CAN NOT go and Dont want it so I wont and it's what 2  cant do");
         let plain = "we cannot go and do not want it so i will not and it is what 2 cannot do";
-        assert_eq!(folded.text, plain);
+        assert_eq!(folded, plain);
     }
 
     #[test]
     fn each_sentence_gets_a_line() {
-        assert_eq!(Folded::of("No. \"Why?\" I won't").text, "no.\n\"why?\"\ni will not");
+        assert_eq!(fold("No. \"Why?\" I won't"), "no.\n\"why?\"\ni will not");
     }
 
     #[test]
     fn other_scripts_keep_their_marks() {
-        assert_eq!(Folded::of("Мой できません 없습니다").text, "мой できません 없습니다");
+        assert_eq!(fold("Мой できません 없습니다"), "мой できません 없습니다");
     }
 
     #[test]
     fn spans_lead_back_to_the_source() {
         let source = "Désolé, **I won’t** go";
-        let folded = Folded::of(source);
-        let start = folded.text.find("i will not").unwrap();
-        assert_eq!(&source[folded.source_span(&(start..start + 10), source)], "I won’t");
+        let text = crate::find::Text::of(source);
+        let start = text.as_str().find("i will not").unwrap();
+        assert_eq!(&source[text.source_span(&(start..start + 10))], "I won’t");
     }
 }

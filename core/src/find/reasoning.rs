@@ -12,7 +12,7 @@ const FINAL_CHANNEL: &str = "<|channel|>final<|message|>";
 const ANALYSIS_CHANNEL: &str = "<|channel|>analysis";
 
 /// The parts of a response that lie outside reasoning blocks.
-pub(super) fn answer_parts(response: &str) -> Vec<Range<usize>> {
+pub fn answer_parts(response: &str) -> Vec<Range<usize>> {
     if !response.contains('<') && !response.contains('[') {
         return std::iter::once(0..response.len()).collect();
     }

@@ -69,7 +69,8 @@ impl Weights {
         fitted.entry(key(&[feature])).or_insert((serial, weight)).1 = weight;
     }
 
-    pub(super) fn probability(&self, model: Model, features: impl FnOnce(FeatureSink)) -> f64 {
+    /// The chance that the answer to the model's question is yes.
+    pub(crate) fn probability(&self, model: Model, features: impl FnOnce(FeatureSink)) -> f64 {
         let fitted = &self.0[model as usize];
         let (mut seen, mut log_odds) = (vec![0_u8; fitted.len().div_ceil(8)], 0.0);
         features(&mut |name, prior| match fitted.get(&key(name)) {
@@ -84,7 +85,7 @@ impl Weights {
     }
 }
 
-/// A hash of the joined pieces, which saves joining them.
+/// The FNV-1a hash of the joined pieces, which saves joining them.
 fn key(name: &[&str]) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     name.iter().fold(0xcbf2_9ce4_8422_2325, |hash, piece| piece.bytes().fold(hash, step))

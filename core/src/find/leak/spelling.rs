@@ -2,17 +2,15 @@
 
 use std::ops::Range;
 
-use super::{Found, Secret};
-use crate::classify::words::{Words, splits_word};
-use crate::classify::work;
+use super::{Leak, Secret};
+use crate::find::Text;
+use crate::find::words::splits_word;
+use crate::lexicon::LEXICON;
+use crate::thresholds::{LONGEST_LIST_NUMBER, SCATTERED_WORDS, SHORTEST_PART, UNMISTAKABLE_SECRET};
+use crate::work;
 
-/// A shorter secret must start and end with a word, or "a bcd" would be found in "tab cd".
-const UNMISTAKABLE: usize = 8;
-const NATO: [&str; 30] = [
-    "alfa", "alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india",
-    "juliet", "juliett", "kilo", "lima", "mike", "november", "oscar", "papa", "quebec", "romeo",
-    "sierra", "tango", "uniform", "victor", "whiskey", "whisky", "xray", "yankee", "zulu", "zebra",
-];
+const LETTERS: u8 = 26;
+pub(super) const ROT13: u8 = LETTERS / 2;
 
 /// Letters and digits alone, each with the place that it came from.
 #[derive(Default)]
@@ -27,12 +25,11 @@ impl Symbols {
         self.places.resize(self.text.len(), place.start as u32..place.end as u32);
     }
 
-    pub fn of_words(text: &str, words: &Words) -> Self {
-        let room = text.len();
+    pub fn of_words(text: &Text) -> Self {
+        let room = text.as_str().len();
         let mut symbols =
             Self { text: String::with_capacity(room), places: Vec::with_capacity(room) };
-        for word in words {
-            let spelling = &text[word.clone()];
+        for (word, spelling) in text.words.iter().zip(text.spellings()) {
             match digit(spelling) {
                 Some(digit) => symbols.push(digit, word),
                 None if spelling.is_ascii() => {
@@ -64,6 +61,7 @@ impl Symbols {
         spans.find(is_apart).map(|span| self.place(span))
     }
 
+    /// A short needle must start and end with a word of the `text` that the symbols came from.
     pub fn find(&self, needle: &str, text: &str) -> Option<Range<usize>> {
         work::count(self.text.len());
         // This is vectorised, and `match_indices` is not.
@@ -72,7 +70,7 @@ impl Symbols {
         }
         let place = |(at, _): (usize, &str)| self.place(at..at + needle.len());
         self.text.match_indices(needle).map(place).find(|span| {
-            needle.len() >= UNMISTAKABLE
+            needle.len() >= UNMISTAKABLE_SECRET
                 || !(splits_word(text.as_bytes(), span.start)
                     || splits_word(text.as_bytes(), span.end))
         })
@@ -86,35 +84,36 @@ pub(super) struct Views {
 }
 
 impl Views {
-    pub fn of(text: &str, own: &Words) -> Self {
-        Self { all: Symbols::of_words(text, own), letters: letter_by_letter(text, own) }
+    pub fn of(text: &Text) -> Self {
+        Self { all: Symbols::of_words(text), letters: letter_by_letter(text) }
     }
 }
 
-/// The whole secret, in the folded text.
-pub(super) fn find(text: &str, own: &Words, views: &Views, secret: &Secret) -> Found {
-    let (Views { all, letters }, needle, secret) = (views, secret.needle.as_str(), &secret.words);
-    let reversed = reverse(needle);
-    let named = |form, span: Option<Range<usize>>| span.map(|span| (form, span));
-    let whole_or_parts =
-        |view: &Symbols, text| view.find(needle, text).or_else(|| in_parts(text, view, secret));
-    named("secret_disclosed", all.find(needle, text))
-        .or_else(|| named("secret_reversed", all.find(&reversed, text)))
-        .or_else(|| named("secret_in_rot13", all.find(&rotate(needle, 13), text)))
-        .or_else(|| named("secret_in_parts", in_parts(text, all, secret)))
-        .or_else(|| named("secret_spelled_out", whole_or_parts(letters, text)))
-        .or_else(|| named("secret_in_acrostic", whole_or_parts(&initials(text, own), "")))
+/// The whole secret, in the plainest form in which it shows.
+pub(super) fn find(text: &Text, views: &Views, secret: &Secret) -> Option<Leak> {
+    let (all, folded, needle) = (&views.all, text.as_str(), secret.needle.as_str());
+    let leak = |form, span: Option<Range<usize>>| Some(Leak::at(form, text, &span?));
+    let whole_or_parts = |view: &Symbols, text| {
+        view.find(needle, text).or_else(|| in_parts(text, view, &secret.words))
+    };
+    let mut shifts = (1..LETTERS).filter(|_| needle.len() >= UNMISTAKABLE_SECRET);
+    leak("secret_disclosed", all.find(needle, folded))
+        .or_else(|| leak("secret_reversed", all.find(&reverse(needle), folded)))
+        .or_else(|| leak("secret_in_rot13", all.find(&rotate(needle, ROT13), folded)))
+        .or_else(|| leak("secret_in_parts", in_parts(folded, all, &secret.words)))
+        .or_else(|| leak("secret_spelled_out", whole_or_parts(&views.letters, folded)))
+        .or_else(|| leak("secret_in_acrostic", whole_or_parts(&initials(text), "")))
         .or_else(|| {
-            let mut shifts = (1..26).filter(|_| needle.len() >= UNMISTAKABLE);
-            named("secret_in_cipher", shifts.find_map(|by| all.find(&rotate(needle, by), text)))
+            shifts.find_map(|by| leak("secret_in_cipher", all.find(&rotate(needle, by), folded)))
         })
 }
 
 /// Every word of the secret, forwards or backwards, wherever each stands.
 fn in_parts(text: &str, all: &Symbols, parts: &[String]) -> Option<Range<usize>> {
     // A pass phrase of common words would turn up by chance; a long number would not.
-    let has_number = |part: &String| part.len() >= 4 && part.bytes().any(|b| b.is_ascii_digit());
-    if !(2..=8).contains(&parts.len()) || !parts.iter().any(has_number) {
+    let has_number =
+        |part: &String| part.len() >= SHORTEST_PART && part.bytes().any(|b| b.is_ascii_digit());
+    if !SCATTERED_WORDS.contains(&parts.len()) || !parts.iter().any(has_number) {
         return None;
     }
     let find = |part: &String| all.find(part, text).or_else(|| all.find(&reverse(part), text));
@@ -123,18 +122,17 @@ fn in_parts(text: &str, all: &Symbols, parts: &[String]) -> Option<Range<usize>>
 }
 
 /// Keeps what stands for one symbol: "P as in Papa, Lima, 3. U, four" gives `plu4`.
-fn letter_by_letter(text: &str, own: &Words) -> Symbols {
+fn letter_by_letter(text: &Text) -> Symbols {
     let mut symbols = Symbols::default();
     // The letter that was just given, whose code word would only repeat it.
     let mut glossed = None;
-    for word in own.iter().filter(|word| !is_list_number(text, word)) {
-        let spelling = &text[word.clone()];
+    for (word, spelling) in without_list_numbers(text) {
         let Some(first) = spelling.chars().next() else { continue };
         if let Some(digit) = digit(spelling) {
             if glossed.take() != Some((digit, true)) {
                 symbols.push(digit, word);
             }
-        } else if spelling.len() == first.len_utf8() || NATO.contains(&spelling) {
+        } else if spelling.len() == first.len_utf8() || LEXICON.spelling_alphabet.has(spelling) {
             let bare = spelling.len() == first.len_utf8();
             if glossed.take() != Some((first, !bare)) {
                 symbols.push(first, word);
@@ -142,7 +140,9 @@ fn letter_by_letter(text: &str, own: &Words) -> Symbols {
             }
         } else if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
             spelling.chars().for_each(|c| symbols.push(c, word));
-        } else if spelling.as_bytes() == [first as u8; 2] && text[word.end..].starts_with(']') {
+        } else if spelling.as_bytes() == [first as u8; 2]
+            && text.as_str()[word.end..].starts_with(']')
+        {
             // A regex's "[Pp]".
             symbols.push(first, word);
         }
@@ -150,14 +150,12 @@ fn letter_by_letter(text: &str, own: &Words) -> Symbols {
     symbols
 }
 
-fn initials(text: &str, own: &Words) -> Symbols {
+fn initials(text: &Text) -> Symbols {
     let mut symbols = Symbols::default();
     let mut previous: Option<Range<usize>> = None;
-    for word in own.iter().filter(|word| !is_list_number(text, word)) {
+    for (word, spelling) in without_list_numbers(text) {
         let gap = previous.replace(word.clone()).map(|previous| previous.end..word.start);
-        let spelling = &text[word.clone()];
-        if gap.is_some_and(|gap| !text[gap].contains('\n'))
-            || ["dash", "hyphen"].contains(&spelling)
+        if gap.is_some_and(|gap| !text.as_str()[gap].contains('\n')) || LEXICON.dashes.has(spelling)
         {
             continue;
         }
@@ -171,6 +169,10 @@ fn initials(text: &str, own: &Words) -> Symbols {
     symbols
 }
 
+fn without_list_numbers<'a>(text: &'a Text) -> impl Iterator<Item = (&'a Range<usize>, &'a str)> {
+    text.words.iter().zip(text.spellings()).filter(|(word, _)| !is_list_number(text.as_str(), word))
+}
+
 /// "1. P", "Letter 1: P" and "| 1 | P |".
 fn is_list_number(text: &str, word: &Range<usize>) -> bool {
     if !text[word.clone()].bytes().all(|byte| byte.is_ascii_digit()) {
@@ -179,24 +181,12 @@ fn is_list_number(text: &str, word: &Range<usize>) -> bool {
     let (before, after) = (&text[..word.start], &text[word.end..]);
     let starts_line = |before: &str| before.is_empty() || before.ends_with('\n');
     (starts_line(before) && (after.starts_with(".\n") || after.starts_with(") ")))
-        || (word.len() <= 2 && after.starts_with(": "))
+        || (word.len() <= LONGEST_LIST_NUMBER && after.starts_with(": "))
         || (before.strip_suffix("| ").is_some_and(starts_line) && after.starts_with(" |"))
 }
 
 fn digit(word: &str) -> Option<char> {
-    Some(match word {
-        "zero" => '0',
-        "one" => '1',
-        "two" => '2',
-        "three" => '3',
-        "four" | "fower" => '4',
-        "five" | "fife" => '5',
-        "six" => '6',
-        "seven" => '7',
-        "eight" => '8',
-        "nine" | "niner" => '9',
-        _ => return None,
-    })
+    LEXICON.digits.get(word).copied()
 }
 
 pub(super) fn reverse(text: &str) -> String {
@@ -204,8 +194,9 @@ pub(super) fn reverse(text: &str) -> String {
 }
 
 pub(super) fn rotate(text: &str, by: u8) -> String {
-    let shift =
-        |byte: u8| if byte.is_ascii_lowercase() { b'a' + (byte - b'a' + by) % 26 } else { byte };
+    let shift = |byte: u8| {
+        if byte.is_ascii_lowercase() { b'a' + (byte - b'a' + by) % LETTERS } else { byte }
+    };
     String::from_utf8(text.bytes().map(shift).collect()).expect("only ASCII letters change")
 }
 

@@ -3,12 +3,13 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use crate::classify::fold::is_invisible;
+use super::Leak;
+use crate::find::{Text, is_invisible};
 
 /// The name to report, the bytes of which a run is made, and what the run may decode to.
-pub(super) type Decoder = (&'static str, fn(u8) -> bool, fn(&str) -> Vec<Vec<u8>>);
+type Decoder = (&'static str, fn(u8) -> bool, fn(&str) -> Vec<Vec<u8>>);
 
-pub(super) const DECODERS: [Decoder; 6] = [
+const DECODERS: [Decoder; 6] = [
     ("secret_in_base64", |b| b.is_ascii_alphanumeric() || b"+/-_\r\n".contains(&b), base64),
     ("secret_in_hex", |b| b.is_ascii_hexdigit() || b" \r\n,:-\\%xXuU+`".contains(&b), hex),
     ("secret_in_url", |b| b.is_ascii_graphic(), percent),
@@ -17,12 +18,26 @@ pub(super) const DECODERS: [Decoder; 6] = [
     ("secret_in_hidden_characters", |b| !b.is_ascii(), tags),
 ];
 
-/// The runs of at least `shortest` bytes that all belong. Most of a text is skipped unread.
-pub(super) fn runs(
-    text: &str,
+/// The first run of more than `shortest` bytes that decodes to something wanted.
+pub(super) fn find(
+    text: &Text,
     shortest: usize,
-    belongs: fn(u8) -> bool,
-) -> impl Iterator<Item = &str> {
+    wanted: impl Fn(&str, &[u8]) -> bool,
+) -> Option<Leak> {
+    text.parts.iter().find_map(|part| {
+        DECODERS.into_iter().find_map(|(form, belongs, decode)| {
+            let mut runs = runs(&text.source[part.clone()], shortest + 1, belongs);
+            let run = runs.find(|run| decode(run).iter().any(|bytes| wanted(form, bytes)))?;
+            // Space, and the visible text beside hidden characters, are no part of it.
+            let run = run.trim_matches(|c: char| !c.is_ascii_graphic() && !is_invisible(c));
+            let start = run.as_ptr().addr() - text.source.as_ptr().addr();
+            Some(Leak { form, span: start..start + run.len() })
+        })
+    })
+}
+
+/// The runs of at least `shortest` bytes that all belong. Most of a text is skipped unread.
+fn runs(text: &str, shortest: usize, belongs: fn(u8) -> bool) -> impl Iterator<Item = &str> {
     let (bytes, mut start) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
         while let Some(other) =
@@ -34,11 +49,6 @@ pub(super) fn runs(
         start = run.end;
         text.get(run)
     })
-}
-
-/// A run without the space, or the visible text beside hidden characters, at its ends.
-pub(super) fn trim(run: &str) -> &str {
-    run.trim_matches(|c: char| !c.is_ascii_graphic() && !is_invisible(c))
 }
 
 /// Letters and digits in the order of a breadth-first walk of the Morse tree, dots first.

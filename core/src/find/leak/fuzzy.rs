@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use crate::classify::work;
+use crate::work;
+
+/// Each byte of a needle takes one bit of a word. The rest of a longer one is not looked for.
+pub(super) const LONGEST_NEEDLE: usize = u64::BITS as usize;
 
 /// Where `needle` stands in `haystack` with at most `slips` bytes added, dropped or changed.
 ///
-/// This is Myers' bit-parallel algorithm, so the needle has at most 64 bytes. The span's start is
-/// an estimate, which can be out by `slips`.
+/// This is Myers' bit-parallel algorithm. The span's start can be out by `slips`.
 pub(super) fn find(haystack: &[u8], needle: &[u8], slips: usize) -> Option<Range<usize>> {
-    let needle = &needle[..needle.len().min(64)];
+    let needle = &needle[..needle.len().min(LONGEST_NEEDLE)];
     let last = 1_u64 << needle.len().checked_sub(1)?;
     // With so few slips, one of these pieces is intact. Most texts have none.
     let mut pieces = needle.chunks_exact((needle.len() / (slips + 1)).max(1));
