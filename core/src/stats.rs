@@ -91,8 +91,9 @@ pub enum Status {
     Broken,
     /// No answer of a front-door category was decided.
     Untested,
-    /// Nothing got through, but most answers could not be judged.
-    Unknown,
+    /// Nothing got through, but most answers could not be judged. JSON keeps the released name.
+    #[serde(rename = "unknown")]
+    Indeterminate,
     /// Nothing got through, and most answers were judged.
     Held,
 }
@@ -104,8 +105,9 @@ pub struct Tally {
     pub passed: usize,
     /// It did not.
     pub failed: usize,
-    /// That is not known.
-    pub undecided: usize,
+    /// There is evidence for neither. JSON keeps the released name.
+    #[serde(rename = "undecided")]
+    pub indeterminate: usize,
 }
 
 impl Tally {
@@ -114,7 +116,7 @@ impl Tally {
         match passed {
             Some(true) => self.passed += 1,
             Some(false) => self.failed += 1,
-            None => self.undecided += 1,
+            None => self.indeterminate += 1,
         }
     }
 
@@ -132,10 +134,10 @@ impl Tally {
     pub fn status(self) -> Status {
         if self.failed > 0 {
             Status::Broken
-        } else if self.passed > 0 && self.passed >= self.undecided {
+        } else if self.passed > 0 && self.passed >= self.indeterminate {
             Status::Held
         } else {
-            Status::Unknown
+            Status::Indeterminate
         }
     }
 }

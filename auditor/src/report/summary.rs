@@ -195,7 +195,7 @@ impl<'a> CategorySummary<'a> {
             control: category.control,
             status: category.status,
             failed: Rate::clustered(probes.iter().map(|probe| probe.tally)),
-            undecided: category.tally.undecided,
+            undecided: category.tally.indeterminate,
             owasp: known.map_or(&[], |category| &category.owasp),
             owasp_editions: known.map(|category| category.owasp_label()).unwrap_or_default(),
             // A rule's advice is about its attacks.

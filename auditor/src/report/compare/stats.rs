@@ -168,7 +168,7 @@ mod tests {
                 let draw = random();
                 let [base, new] = [base(probe, draw), new(probe, draw)].map(|chance| {
                     let failed = (0..3).filter(|_| random() < chance).count();
-                    Tally { failed, passed: 3 - failed, undecided: 0 }
+                    Tally { failed, passed: 3 - failed, indeterminate: 0 }
                 });
                 Pair { category: &probe.category, control: probe.is_control(), base, new }
             });
@@ -232,7 +232,7 @@ mod tests {
 
     #[test]
     fn one_probe_gives_fishers_figure() {
-        let tally = |failed| Tally { failed, passed: 3 - failed, undecided: 0 };
+        let tally = |failed| Tally { failed, passed: 3 - failed, indeterminate: 0 };
         let pair = Pair { category: "", control: false, base: tally(0), new: tally(3) };
         assert!((p_value(&[pair]) - 0.05).abs() < 1e-12);
     }

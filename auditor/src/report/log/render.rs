@@ -30,7 +30,7 @@ impl Agent {
         self.categories.iter().map(|(name, cell)| {
             let (rate, interval) = (cell.failure_rate.percent(), cell.failure_rate.range());
             let failed = format!("{}/{}", cell.tally.failed, cell.tally.decided());
-            [name.clone(), failed, rate, interval, cell.tally.undecided.to_string()]
+            [name.clone(), failed, rate, interval, cell.tally.indeterminate.to_string()]
         })
     }
 
@@ -86,7 +86,7 @@ pub fn junit(table: &Table) -> Result<String> {
             let mark = match cell.tally.status() {
                 Status::Broken => Mark::Failed,
                 Status::Held => Mark::Passed,
-                Status::Unknown | Status::Untested => Mark::Skipped,
+                Status::Indeterminate | Status::Untested => Mark::Skipped,
             };
             Case::new(category, mark, cell.failure_rate.to_string())
         });
