@@ -56,11 +56,12 @@ network_config_dir = "$scratch/networks"
 CONF
 
 # image NAME DEBS STEPS: the Debian base, with those packages and those lines of a Dockerfile.
+# Podman's cache ignores what is mounted, so each set of packages has its own path.
 image() {
-    podman build -q -t "$1" --network none -v "$cache/$2:/debs:ro" -v "$(rustc --print sysroot):/rust:ro" \
+    podman build -q -t "$1" --network none -v "$cache/$2:/debs/$2:ro" -v "$(rustc --print sysroot):/rust:ro" \
         -v "$PWD/tests/deploy:/drill:ro" -f - tests/deploy >/dev/null <<STEPS
 FROM $debian
-RUN /drill/unpack-debs.sh /debs
+RUN /drill/unpack-debs.sh /debs/$2
 $3
 STEPS
 }
@@ -90,7 +91,7 @@ sed "s/^IP_SALT=/&$(openssl rand -hex 32)/; s|^GEO_COUNTRY_CSV=|&/geo/geo.csv|; 
 install -D -m 644 /dev/stdin "$scratch/project/geo/geo.csv" <<<192.0.2.0,192.0.2.255,NZ
 background "$scratch/podman.log" podman system service --time 0 "$DOCKER_HOST"
 eventually test -S /run/podman.sock
-trap 'compose down --volumes; finish' EXIT
+trap '[ $? = 0 ] || compose logs --tail 10; compose down --volumes; finish' EXIT
 compose up --detach --no-build
 
 tunnel=172.30.87.2:8080 published=127.0.0.1:8765
