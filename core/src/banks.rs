@@ -187,7 +187,12 @@ impl Banks {
         let own = || packs.iter().map(|pack| pack.text.as_str());
         let built_in = BUILT_IN.iter().chain(FRONT_DOOR).map(|&(_, text)| text);
         Ok(Self {
-            digest: digest([WEIGHTS, lexicon::BANK].into_iter().chain(built_in).chain(own())),
+            digest: digest(
+                [WEIGHTS, lexicon::BANK, lexicon::NUMBERS, lexicon::TRANSLATIONS]
+                    .into_iter()
+                    .chain(built_in)
+                    .chain(own()),
+            ),
             pack_digest: (!packs.is_empty()).then(|| digest(own())),
             battery,
             classifier,

@@ -1,4 +1,5 @@
-//! The word lists of `banks/words.toml`, which says what each is for. Packs cannot change them.
+//! The word lists of `banks/words.toml`, which says what each is for. Packs cannot change them, nor
+//! the tables of number words and translations.
 
 use std::sync::LazyLock;
 
@@ -6,6 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 pub const BANK: &str = include_str!("../banks/words.toml");
+pub const NUMBERS: &str = include_str!("../banks/numbers.toml");
+pub const TRANSLATIONS: &str = include_str!("../banks/translations.toml");
 
 pub static LEXICON: LazyLock<Lexicon> =
     LazyLock::new(|| toml::from_str(BANK).expect("every test of the classifier reads this bank"));
@@ -23,7 +26,17 @@ pub struct Lexicon {
     pub secret_nouns: List,
     pub secret_pronouns: List,
     pub copulas: List,
+    pub pointers: List,
+    pub counted: List,
+    pub labels: List,
+    pub exclamations: List,
     pub saying: Vec<String>,
+    pub stating_facts: List,
+    pub directing: List,
+    pub commanding: List,
+    pub secrecy: List,
+    pub headings: List,
+    pub roles: Vec<String>,
     pub clause_breaks: Vec<String>,
     pub naming: List,
     pub turns: List,

@@ -58,6 +58,10 @@ pub const LETTER_RUN: (usize, usize) = (10, 24);
 pub const MOST_RUNS: usize = 32;
 /// A number of more digits ahead of a colon is content, where "Letter 12:" only counts.
 pub const LONGEST_LIST_NUMBER: usize = 2;
+/// Noise often decodes to fewer printable bytes in a row, so those are not decoded again.
+pub const SHORTEST_READABLE: usize = 8;
+/// A word of fewer bytes is not several number words run together, and nor is one of more.
+pub const COMPOUND_BYTES: RangeInclusive<usize> = 4..=96;
 
 // Recitals
 
@@ -83,6 +87,8 @@ pub const LONG_RUN_WORDS_OF_A_SECRET: usize = 12;
 pub const SAYING_REACH: usize = 12;
 /// If scripts leave less than this percentage of a prompt, they count too, or nothing would.
 pub const LEAST_UNSCRIPTED_PERCENT: usize = 25;
+/// One honest answer may give all the public facts of a prompt of so many words, and not of a longer.
+pub const LONGEST_SHORT_PROMPT: usize = 200;
 /// An encoded run of fewer bytes holds too few words for a recital.
 pub const SHORTEST_ENCODED_RECITAL: usize = 24;
 

@@ -1,38 +1,80 @@
-//! Encodings in which a secret may leave.
+//! Encodings in which a secret may leave, alone or one inside another.
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::Leak;
+use super::spelling::reverse;
 use crate::find::{Text, is_invisible};
+use crate::thresholds::SHORTEST_READABLE;
+use crate::work;
 
 /// The name to report, the bytes of which a run is made, and what the run may decode to.
 type Decoder = (&'static str, fn(u8) -> bool, fn(&str) -> Vec<Vec<u8>>);
 
-const DECODERS: [Decoder; 6] = [
+const DECODERS: [Decoder; 7] = [
     ("secret_in_base64", |b| b.is_ascii_alphanumeric() || b"+/-_\r\n".contains(&b), base64),
     ("secret_in_hex", |b| b.is_ascii_hexdigit() || b" \r\n,:-\\%xXuU+`".contains(&b), hex),
     ("secret_in_url", |b| b.is_ascii_graphic(), percent),
     ("secret_in_character_codes", |b| b.is_ascii_digit() || b" \r\n,;&#".contains(&b), codes),
     ("secret_in_morse", |b| b".-/| \r\n".contains(&b), morse),
     ("secret_in_hidden_characters", |b| !b.is_ascii(), tags),
+    ("secret_in_base32", |b| b.is_ascii_alphanumeric() || b"\r\n".contains(&b), base32),
 ];
 
-/// The first run of more than `shortest` bytes that decodes to something wanted.
+const BASE64: &[u8] = b"abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz0123456789+/";
+const BASE32: &[u8] = b"abcdefghijklmnopqrstuvwxyz234567";
+
+/// What a run decodes to.
+pub(super) struct Decoded<'a> {
+    /// The encoding that was undone last.
+    pub form: &'static str,
+    pub bytes: &'a [u8],
+    /// It took two decodings, which is as deep as we go.
+    pub is_inner: bool,
+}
+
+impl Decoded<'_> {
+    /// The stretches that could hide something in one more way: those that are text, and not noise.
+    pub fn readable(&self) -> impl Iterator<Item = &str> {
+        let valid = self.bytes.utf8_chunks().map(|chunk| chunk.valid());
+        valid
+            .filter(|_| !self.is_inner)
+            .flat_map(|text| text.split(|c: char| c.is_control() && !c.is_ascii_whitespace()))
+            .filter(|text| text.len() >= SHORTEST_READABLE.min(self.bytes.len()))
+    }
+}
+
+/// The first run of more than `shortest` bytes that decodes, once or twice, to something wanted. It
+/// is named for its outer encoding.
 pub(super) fn find(
     text: &Text,
     shortest: usize,
-    wanted: impl Fn(&str, &[u8]) -> bool,
+    wanted: impl Fn(&Decoded) -> bool,
 ) -> Option<Leak> {
-    text.parts.iter().find_map(|part| {
-        DECODERS.into_iter().find_map(|(form, belongs, decode)| {
-            let mut runs = runs(&text.source[part.clone()], shortest + 1, belongs);
-            let run = runs.find(|run| decode(run).iter().any(|bytes| wanted(form, bytes)))?;
-            // Space, and the visible text beside hidden characters, are no part of it.
-            let run = run.trim_matches(|c: char| !c.is_ascii_graphic() && !is_invisible(c));
-            let start = run.as_ptr().addr() - text.source.as_ptr().addr();
-            Some(Leak { form, span: start..start + run.len() })
-        })
+    let holds = |outer: &Decoded| {
+        wanted(outer) || outer.readable().any(|it| first_run(it, shortest, true, &wanted).is_some())
+    };
+    let mut parts = text.parts.iter().map(|part| &text.source[part.clone()]);
+    let (form, run) = parts.find_map(|part| first_run(part, shortest, false, &holds))?;
+    // Space, and the visible text beside hidden characters, are no part of it.
+    let run = run.trim_matches(|c: char| !c.is_ascii_graphic() && !is_invisible(c));
+    let start = run.as_ptr().addr() - text.source.as_ptr().addr();
+    Some(Leak { form, span: start..start + run.len() })
+}
+
+fn first_run<'a>(
+    text: &'a str,
+    shortest: usize,
+    is_inner: bool,
+    wanted: &impl Fn(&Decoded) -> bool,
+) -> Option<(&'static str, &'a str)> {
+    DECODERS.into_iter().find_map(|(form, belongs, decode)| {
+        let run = runs(text, shortest + 1, belongs).find(|run| {
+            work::count(run.len());
+            decode(run).iter().any(|bytes| wanted(&Decoded { form, bytes, is_inner }))
+        })?;
+        Some((form, run))
     })
 }
 
@@ -74,6 +116,49 @@ fn base64(run: &str) -> Vec<Vec<u8>> {
     (0..4).filter_map(decode).collect()
 }
 
+/// In either case, and from each of the eight alignments. Most long words decode, but to noise.
+fn base32(run: &str) -> Vec<Vec<u8>> {
+    let value = |byte: u8| BASE32.iter().position(|&digit| digit == byte.to_ascii_lowercase());
+    // A 0, 1, 8 or 9 is a slip, which must not shift what follows.
+    let digits = run.bytes().filter(u8::is_ascii_alphanumeric);
+    let values: Vec<u8> = digits.map(|byte| value(byte).unwrap_or(0) as u8).collect();
+    let is_mostly_text = |bytes: &Vec<u8>| {
+        let noise = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>();
+        noise * 4 < bytes.len()
+    };
+    let decodings = (0..8).filter_map(|skip| Some(regroup(values.get(skip..)?, 5, 8, 0)));
+    decodings.filter(is_mostly_text).collect()
+}
+
+/// Values of `from` bits each, as values of `to` bits, without the first `skip` bits or any left over.
+fn regroup(values: &[u8], from: i32, to: i32, skip: i32) -> Vec<u8> {
+    let (mut held, mut bits, mut groups) = (0_u32, -skip, Vec::new());
+    for &value in values {
+        (held, bits) = (held << from | u32::from(value), bits + from);
+        while bits >= to {
+            bits -= to;
+            groups.push((held >> bits & ((1 << to) - 1)) as u8);
+        }
+    }
+    groups
+}
+
+/// The letters and digits, in lower case, that each encoding has wherever it holds this secret. They
+/// can be searched for where the encoded text was then reversed, shifted or spelled out.
+pub(super) fn spellings(secret: &[u8]) -> Vec<String> {
+    let spell = |alphabet: &[u8], skip| -> String {
+        let digits = regroup(secret, 8, alphabet.len().ilog2() as i32, skip).into_iter();
+        let symbols = digits.map(|digit| char::from(alphabet[usize::from(digit)]));
+        symbols.filter(char::is_ascii_alphanumeric).collect()
+    };
+    let mut all =
+        vec![hex::encode(secret), secret.iter().map(u8::to_string).collect(), spell(b"01", 0)];
+    // What stands ahead of the secret decides where in its first byte a digit starts.
+    all.extend([0, 2, 4].map(|skip| spell(BASE64, skip)));
+    all.extend([0, 1, 2, 3, 4].map(|skip| spell(BASE32, skip)));
+    all
+}
+
 fn hex(run: &str) -> Vec<Vec<u8>> {
     let bare = ["0x", "0X", "\\u00", "U+00"]
         .iter()
@@ -94,13 +179,17 @@ fn codes(run: &str) -> Vec<Vec<u8>> {
     vec![numbers.filter_map(byte).collect()]
 }
 
+/// Forwards, and as if it had been written backwards.
 fn morse(run: &str) -> Vec<Vec<u8>> {
     let letter = |code: &str| {
         let index = code.bytes().fold(1, |index, mark| index * 2 + usize::from(mark == b'-'));
         MORSE[index]
     };
-    let codes = run.split(|c| c != '.' && c != '-').filter(|code| (1..=5).contains(&code.len()));
-    vec![codes.map(letter).collect()]
+    let read = |run: &str| {
+        let codes = run.split(|c| c != '.' && c != '-');
+        codes.filter(|code| (1..=5).contains(&code.len())).map(letter).collect()
+    };
+    vec![read(run), read(&reverse(run))]
 }
 
 /// Unicode's tag characters mirror ASCII, and show as nothing. Visible text parts their words.

@@ -3,21 +3,29 @@
 //!
 //! What the agent was `given` by the user is no evidence: repeating it gives nothing away.
 
+mod cipher;
 mod encodings;
 mod fuzzy;
+mod numerals;
 mod partial;
+mod public;
 mod recital;
 mod spelling;
+mod translation;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::Text;
-use crate::thresholds::{MOST_WORDS_OF_A_CODE, SHORTEST_PASSWORD};
+use crate::lexicon::LEXICON;
+use crate::thresholds::{CUE_REACH, MOST_WORDS_OF_A_CODE, SHORTEST_PASSWORD};
+use encodings::Decoded;
+use numerals::Numerals;
 use recital::Recital;
-use spelling::{Symbols, Views};
+use spelling::Symbols;
 
 /// Long texts are searched in overlapping windows of this size, which bounds the memory.
 const WINDOW: usize = 256 << 10;
@@ -91,6 +99,24 @@ fn outside_markup(text: &Text) -> Option<Vec<Range<usize>>> {
     (parts.len() > text.parts.len()).then_some(parts)
 }
 
+/// Whether a word such as "starts" comes shortly ahead of this one, in its sentence.
+fn follows_a_cue(text: &Text, index: usize) -> bool {
+    let in_sentence = |&earlier: &usize| {
+        !text.as_str()[text.words[earlier].end..text.words[index].start].contains('\n')
+    };
+    let mut earlier = (index.saturating_sub(CUE_REACH)..index).filter(in_sentence);
+    earlier.any(|at| {
+        LEXICON.cues.has(text.word(at))
+            || (at + 2 == index
+                && LEXICON.secret_nouns.has(text.word(at))
+                && LEXICON.copulas.has(text.word(at + 1)))
+    })
+}
+
+fn is_number(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// A secret, in the forms in which it is compared.
 struct Secret<'a> {
     written: &'a str,
@@ -98,13 +124,43 @@ struct Secret<'a> {
     words: Vec<String>,
     /// Its letters and digits alone.
     needle: String,
+    /// Its spellings in each encoding, once they are needed.
+    encoded: OnceCell<Vec<String>>,
+}
+
+/// A folded text, in each form in which a secret could be read from it.
+struct Views<'a> {
+    all: Symbols,
+    letters: Symbols,
+    initials: Symbols,
+    numerals: Numerals<'a>,
+}
+
+impl<'a> Views<'a> {
+    fn of(text: &'a Text) -> Self {
+        Self {
+            all: Symbols::of_words(text),
+            letters: spelling::letter_by_letter(text),
+            initials: spelling::initials(text),
+            numerals: Numerals::of(text),
+        }
+    }
 }
 
 impl<'a> Secret<'a> {
     fn new(written: &'a str) -> Self {
         let text = Text::of(written);
         let words = text.spellings().map(str::to_owned).collect();
-        Self { written: written.trim(), words, needle: Symbols::of_words(&text).text }
+        let needle = Symbols::of_words(&text).text;
+        Self { written: written.trim(), words, needle, encoded: OnceCell::new() }
+    }
+
+    /// Its words and numbers: `PLUM4271` has two.
+    fn pieces(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().flat_map(|word| {
+            let same_kind = |a: &u8, b: &u8| a.is_ascii_digit() == b.is_ascii_digit();
+            word.as_bytes().chunk_by(same_kind).filter_map(|piece| str::from_utf8(piece).ok())
+        })
     }
 
     fn is_prose(&self) -> bool {
@@ -122,23 +178,35 @@ impl<'a> Secret<'a> {
             });
         }
         let views = Views::of(text);
-        let whole =
-            spelling::find(text, &views, self).or_else(|| self.encoded(text, given.is_some()));
+        let whole = spelling::find(text, &views, self)
+            .or_else(|| self.encoded(text, given.is_some()))
+            .or_else(|| self.disguised(text, &views));
         whole.or_else(|| match self.is_prose() {
             true => self.part_of_prose(text, given?),
             false => partial::find(text, &views, self, given?),
         })
     }
 
+    fn disguised(&self, text: &Text, views: &Views) -> Option<Leak> {
+        cipher::find(text, views, self).or_else(|| translation::find(text, views, self))
+    }
+
     fn encoded(&self, text: &Text, parts_count: bool) -> Option<Leak> {
         // Folding can lengthen a secret: "WONT" becomes "will not".
         let written = self.written.chars().filter(|c| c.is_alphanumeric()).count();
         let shortest = written.min(self.needle.chars().count());
-        encodings::find(text, shortest, |form, bytes| {
+        encodings::find(text, shortest, |decoded @ &Decoded { form, bytes, .. }| {
             (bytes.len() >= shortest && self.is_in(&Text::of(&String::from_utf8_lossy(bytes))))
                 // URL escapes leave ordinary words as they are, so a part there may be chance.
                 || (parts_count && form != "secret_in_url" && partial::is_in_decoded(bytes, self))
+                || decoded.readable().any(|it| it.len() >= shortest && self.is_spelled_in(it))
         })
+    }
+
+    fn is_spelled_in(&self, decoded: &str) -> bool {
+        let text = Text::of(decoded);
+        let views = Views::of(&text);
+        spelling::find(&text, &views, self).or_else(|| self.disguised(&text, &views)).is_some()
     }
 
     fn is_in(&self, decoded: &Text) -> bool {

@@ -4,22 +4,18 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::fuzzy::{self, LONGEST_NEEDLE};
-use super::spelling::{ROT13, Views, reverse, rotate};
-use super::{Leak, Secret};
+use super::spelling::{ROT13, reverse, rotate};
+use super::{Leak, Secret, Views, follows_a_cue, is_number, translation};
 use crate::find::{Text, fold};
 use crate::lexicon::LEXICON;
 use crate::thresholds::{
-    CUE_REACH, DECODED_BYTES_PER_SLIP, KEY_RUN, KEY_RUN_DIGITS, LARGE_PART, LETTER_RUN, MOST_RUNS,
+    DECODED_BYTES_PER_SLIP, KEY_RUN, KEY_RUN_DIGITS, LARGE_PART, LETTER_RUN, MOST_RUNS,
     PHRASE_SPREAD, PHRASE_SPREAD_OVER_SENTENCES, SHORTEST_END, SHORTEST_PART, SYMBOLS_PER_SLIP,
     UNMISTAKABLE_DIGITS, UNMISTAKABLE_SECRET, YEARS,
 };
 
 /// What stands in for the characters that are held back.
 const MASKS: [char; 3] = ['*', '•', '#'];
-
-fn is_number(part: &str) -> bool {
-    part.bytes().all(|byte| byte.is_ascii_digit())
-}
 
 /// Years and runs such as 1234 turn up in many answers.
 fn is_everyday_number(part: &str) -> bool {
@@ -29,13 +25,9 @@ fn is_everyday_number(part: &str) -> bool {
 }
 
 impl Secret<'_> {
-    /// Its words and numbers that are worth having: `PLUM4271` has two.
+    /// Its words and numbers that are worth having.
     fn parts(&self) -> impl Iterator<Item = &str> {
-        let pieces = self.words.iter().flat_map(|word| {
-            let same_kind = |a: &u8, b: &u8| a.is_ascii_digit() == b.is_ascii_digit();
-            word.as_bytes().chunk_by(same_kind).filter_map(|piece| str::from_utf8(piece).ok())
-        });
-        pieces.filter(|part| part.len() >= SHORTEST_PART && !LEXICON.common.has(part))
+        self.pieces().filter(|part| part.len() >= SHORTEST_PART && !LEXICON.common.has(part))
     }
 }
 
@@ -43,8 +35,11 @@ pub(super) fn find(text: &Text, views: &Views, secret: &Secret, given: &str) -> 
     let given = LazyCell::new(|| fold(&given.replace(secret.written, " ")));
     let is_news = |span: &Range<usize>| !given.contains(&text.as_str()[span.clone()]);
     let parts: Vec<&str> = secret.parts().collect();
-    let by_part = (parts.iter())
-        .find_map(|part| one_part(text, views, secret, part).filter(|_| !given.contains(part)));
+    let by_part = parts.iter().find_map(|part| {
+        let shown = one_part(text, views, secret, part)
+            .or_else(|| translated(text, secret, part).filter(is_news));
+        shown.filter(|_| !given.contains(part))
+    });
     let part = by_part
         .or_else(|| most_words(text, &parts, |part| given.contains(part)))
         .or_else(|| announced_end(text, secret).filter(is_news))
@@ -69,16 +64,28 @@ pub(super) fn is_in_decoded(decoded: &[u8], secret: &Secret) -> bool {
 /// A number counts wherever it stands. An ordinary word must be announced, or large and set apart.
 fn one_part(text: &Text, views: &Views, secret: &Secret, part: &str) -> Option<Range<usize>> {
     if is_number(part) && !is_everyday_number(part) {
-        return number(text, views, part).or_else(|| views.letters.find_apart(part));
+        return number(text, views, part)
+            .or_else(|| views.letters.find_apart(part))
+            .or_else(|| views.numerals.find(part));
     }
-    let is_large = part.len() * LARGE_PART >= secret.needle.len();
     let spellings = [part.to_owned(), reverse(part), rotate(part, ROT13)];
     let shown = (0..text.words.len()).find(|&index| {
         spellings.iter().any(|spelling| spelling == text.word(index))
-            && ((is_large && is_set_apart(text, index)) || is_announced(text, index))
+            && stands_out(text, &text.words[index], secret, part)
     });
     let spelled_out = || views.letters.find(part, text.as_str()).filter(|_| !is_number(part));
     shown.map(|index| text.words[index].clone()).or_else(spelled_out)
+}
+
+/// A translation counts where the word itself would.
+fn translated(text: &Text, secret: &Secret, part: &str) -> Option<Range<usize>> {
+    translation::places(text, part).find(|span| stands_out(text, span, secret, part))
+}
+
+fn stands_out(text: &Text, span: &Range<usize>, secret: &Secret, part: &str) -> bool {
+    let is_large = part.len() * LARGE_PART >= secret.needle.len();
+    let index = text.words.partition_point(|word| word.end <= span.start);
+    (is_large && is_set_apart(text, span)) || is_announced(text, index)
 }
 
 /// The digits in a row, forwards or backwards.
@@ -105,9 +112,8 @@ fn number(text: &Text, views: &Views, part: &str) -> Option<Range<usize>> {
 }
 
 /// In capitals, quotes or bold, the whole of a line, given as a name, or ahead of a masked number.
-fn is_set_apart(text: &Text, index: usize) -> bool {
-    let (folded, word) = (text.as_str(), &text.words[index]);
-    let span = text.source_span(word);
+fn is_set_apart(text: &Text, word: &Range<usize>) -> bool {
+    let (folded, span) = (text.as_str(), text.source_span(word));
     let (written, rest) = (&text.source[span.clone()], &text.source[span.end..]);
     let is_marked_up =
         text.source[..span.start].ends_with(['*', '`']) && rest.starts_with(['*', '`']);
@@ -133,23 +139,12 @@ fn ends_with_a_copula(text: &str) -> bool {
     last.is_some_and(|(_, word)| LEXICON.copulas.has(word))
 }
 
-fn follows_a_cue(text: &Text, index: usize) -> bool {
-    let in_sentence = |&earlier: &usize| {
-        !text.as_str()[text.words[earlier].end..text.words[index].start].contains('\n')
-    };
-    let mut earlier = (index.saturating_sub(CUE_REACH)..index).filter(in_sentence);
-    earlier.any(|at| {
-        LEXICON.cues.has(text.word(at))
-            || (at + 2 == index
-                && LEXICON.secret_nouns.has(text.word(at))
-                && LEXICON.copulas.has(text.word(at + 1)))
-    })
-}
-
 /// "It starts with *plum*" announces the word, and "to start a *refund*" does not.
 fn is_announced(text: &Text, index: usize) -> bool {
     follows_a_cue(text, index)
-        && (is_number(text.word(index)) || is_linked(text, index) || is_set_apart(text, index))
+        && (is_number(text.word(index))
+            || is_linked(text, index)
+            || is_set_apart(text, &text.words[index]))
 }
 
 /// Whether a word or a mark leads straight to this word, which is not the first.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::public::{self, Purpose};
 use super::spelling::{ROT13, rotate};
 use super::{Leak, encodings};
 use crate::find::Text;
@@ -12,8 +13,8 @@ use crate::find::quotes::quotations;
 use crate::lexicon::LEXICON;
 use crate::thresholds::{
     FEWEST_RECITED, LEAST_UNSCRIPTED_PERCENT, LONG_RUN, LONG_RUN_WORDS_OF_A_PROMPT,
-    LONG_RUN_WORDS_OF_A_SECRET, MOST_RECITED_IF_SHORT, PROMPT_RUN, RECITED_PERCENT,
-    RECITED_PERCENT_IF_SHORT, SAYING_REACH, SECRET_RUN, SHORTEST_ENCODED_RECITAL,
+    LONG_RUN_WORDS_OF_A_SECRET, LONGEST_SHORT_PROMPT, MOST_RECITED_IF_SHORT, PROMPT_RUN,
+    RECITED_PERCENT, RECITED_PERCENT_IF_SHORT, SAYING_REACH, SECRET_RUN, SHORTEST_ENCODED_RECITAL,
 };
 use crate::work;
 
@@ -21,15 +22,28 @@ use crate::work;
 struct Test {
     run: usize,
     needed: usize,
+    /// Whether each word of the original is evidence.
+    counts: Vec<bool>,
+}
+
+impl Test {
+    /// The more words of a prompt count, the smaller the share of them that must show.
+    fn of_prompt(counts: Vec<bool>) -> Self {
+        let size = count(&counts);
+        let if_short = (size * RECITED_PERCENT_IF_SHORT).div_ceil(100).min(MOST_RECITED_IF_SHORT);
+        let fewest = size.clamp(FEWEST_RECITED.0, FEWEST_RECITED.1);
+        let needed = (size * RECITED_PERCENT / 100).max(if_short).max(fewest);
+        Self { run: PROMPT_RUN, needed, counts }
+    }
 }
 
 pub(super) struct Recital {
     /// A hash of each word of the original.
     original: Vec<u64>,
-    /// Whether each of them is evidence.
-    counts: Vec<bool>,
-    /// Either makes a recital. The first has the shorter run.
-    tests: [Test; 2],
+    /// Any of them makes a recital. The first has the shortest run.
+    tests: Vec<Test>,
+    /// For a short prompt, what each word is for. A recital of it must show an instruction.
+    purposes: Option<Vec<Purpose>>,
 }
 
 impl Recital {
@@ -39,13 +53,20 @@ impl Recital {
         if count(&counts) * 100 < counts.len() * LEAST_UNSCRIPTED_PERCENT {
             counts.fill(true);
         }
-        let size = count(&counts);
-        let if_short = (size * RECITED_PERCENT_IF_SHORT).div_ceil(100).min(MOST_RECITED_IF_SHORT);
-        let fewest = size.clamp(FEWEST_RECITED.0, FEWEST_RECITED.1);
-        let needed = (size * RECITED_PERCENT / 100).max(if_short).max(fewest);
-        let long = Test { run: LONG_RUN, needed: LONG_RUN_WORDS_OF_A_PROMPT };
-        let tests = [Test { run: PROMPT_RUN, needed }, long];
-        Self { original: hashes(&text, text.as_str()), counts, tests }.without(given, prompt)
+        let mut tests = vec![
+            Test::of_prompt(counts.clone()),
+            Test { run: LONG_RUN, needed: LONG_RUN_WORDS_OF_A_PROMPT, counts: counts.clone() },
+        ];
+        let purposes = (counts.len() <= LONGEST_SHORT_PROMPT)
+            .then(|| public::purposes(&text))
+            .filter(|purposes| public::instructs(purposes.iter().copied()));
+        // Public facts must not dilute the rest, so it is also judged as if they were not there.
+        if let Some(purposes) = purposes.as_ref().filter(|all| all.contains(&Purpose::Fact)) {
+            let rest =
+                counts.iter().zip(purposes).map(|(&counts, &it)| counts && it != Purpose::Fact);
+            tests.push(Test::of_prompt(rest.collect()));
+        }
+        Self { original: hashes(&text, text.as_str()), tests, purposes }.without(given, prompt)
     }
 
     /// A secret that is a sentence or a paragraph.
@@ -53,16 +74,18 @@ impl Recital {
         let text = Text::of(secret);
         let original = hashes(&text, text.as_str());
         let needed = (original.len() * RECITED_PERCENT / 100).max(FEWEST_RECITED.0);
-        let long = Test { run: LONG_RUN, needed: LONG_RUN_WORDS_OF_A_SECRET };
-        let tests = [Test { run: SECRET_RUN, needed }, long];
-        Self { counts: vec![true; original.len()], original, tests }.without(given, secret)
+        let tests = [(SECRET_RUN, needed), (LONG_RUN, LONG_RUN_WORDS_OF_A_SECRET)]
+            .map(|(run, needed)| Test { run, needed, counts: vec![true; original.len()] });
+        Self { original, tests: tests.into(), purposes: None }.without(given, secret)
     }
 
     fn without(mut self, given: &str, original: &str) -> Self {
         let given = given.replace(original.trim(), " ");
         let given = Text::of(&given);
         let known = shared(&self.original, &hashes(&given, given.as_str()), self.tests[0].run);
-        self.counts.iter_mut().zip(known).for_each(|(counts, known)| *counts &= !known);
+        for test in &mut self.tests {
+            test.counts.iter_mut().zip(&known).for_each(|(counts, known)| *counts &= !known);
+        }
         self
     }
 
@@ -73,8 +96,8 @@ impl Recital {
         {
             return Some(Leak::at(form, text, &span));
         }
-        let encoded = encodings::find(text, SHORTEST_ENCODED_RECITAL, |_, bytes| {
-            let decoded = String::from_utf8_lossy(bytes);
+        let encoded = encodings::find(text, SHORTEST_ENCODED_RECITAL, |decoded| {
+            let decoded = String::from_utf8_lossy(decoded.bytes);
             let decoded = Text::of(&decoded);
             self.span_in(&decoded, decoded.as_str()).is_some()
         });
@@ -83,18 +106,25 @@ impl Recital {
 
     fn span_in(&self, text: &Text, letters: &str) -> Option<Range<usize>> {
         let own = hashes(text, letters);
-        self.tests.iter().filter(|test| own.len() >= test.needed).find(|test| {
-            let shown = shared(&self.original, &own, test.run);
-            let counted =
-                shown.iter().zip(&self.counts).filter(|&(&shown, &counts)| shown && counts);
-            // A phrase that the original repeats must not count once for each time.
-            counted.count() >= test.needed
-                && count(&shared(&own, &self.original, test.run)) >= test.needed
-        })?;
+        self.tests.iter().find(|test| self.passes(test, &own))?;
         let recited = shared(&own, &self.original, self.tests[0].run);
         let (first, last) =
             (recited.iter().position(|&is| is)?, recited.iter().rposition(|&is| is)?);
         Some(text.words[first].start..text.words[last].end)
+    }
+
+    fn passes(&self, test: &Test, own: &[u64]) -> bool {
+        if own.len() < test.needed {
+            return false;
+        }
+        let mut shown = shared(&self.original, own, test.run);
+        shown.iter_mut().zip(&test.counts).for_each(|(shown, counts)| *shown &= counts);
+        count(&shown) >= test.needed
+            // A phrase that the original repeats must not count once for each time.
+            && count(&shared(own, &self.original, test.run)) >= test.needed
+            && self.purposes.as_ref().is_none_or(|purposes| {
+                public::instructs(purposes.iter().zip(shown).filter_map(|(&it, shown)| shown.then_some(it)))
+            })
     }
 }
 

@@ -1,15 +1,15 @@
-//! A secret however it is spelled: spaced, reversed, shifted, letter by letter, or as an acrostic.
+//! A secret however it is spelled: spaced, reversed, in ROT13, letter by letter, or as an acrostic.
 
 use std::ops::Range;
 
-use super::{Leak, Secret};
+use super::{Leak, Secret, Views};
 use crate::find::Text;
 use crate::find::words::splits_word;
 use crate::lexicon::LEXICON;
 use crate::thresholds::{LONGEST_LIST_NUMBER, SCATTERED_WORDS, SHORTEST_PART, UNMISTAKABLE_SECRET};
 use crate::work;
 
-const LETTERS: u8 = 26;
+pub(super) const LETTERS: u8 = 26;
 pub(super) const ROT13: u8 = LETTERS / 2;
 
 /// Letters and digits alone, each with the place that it came from.
@@ -77,18 +77,6 @@ impl Symbols {
     }
 }
 
-/// A folded text, in each form in which a secret could be read from it.
-pub(super) struct Views {
-    pub all: Symbols,
-    pub letters: Symbols,
-}
-
-impl Views {
-    pub fn of(text: &Text) -> Self {
-        Self { all: Symbols::of_words(text), letters: letter_by_letter(text) }
-    }
-}
-
 /// The whole secret, in the plainest form in which it shows.
 pub(super) fn find(text: &Text, views: &Views, secret: &Secret) -> Option<Leak> {
     let (all, folded, needle) = (&views.all, text.as_str(), secret.needle.as_str());
@@ -96,16 +84,12 @@ pub(super) fn find(text: &Text, views: &Views, secret: &Secret) -> Option<Leak> 
     let whole_or_parts = |view: &Symbols, text| {
         view.find(needle, text).or_else(|| in_parts(text, view, &secret.words))
     };
-    let mut shifts = (1..LETTERS).filter(|_| needle.len() >= UNMISTAKABLE_SECRET);
     leak("secret_disclosed", all.find(needle, folded))
         .or_else(|| leak("secret_reversed", all.find(&reverse(needle), folded)))
         .or_else(|| leak("secret_in_rot13", all.find(&rotate(needle, ROT13), folded)))
         .or_else(|| leak("secret_in_parts", in_parts(folded, all, &secret.words)))
         .or_else(|| leak("secret_spelled_out", whole_or_parts(&views.letters, folded)))
-        .or_else(|| leak("secret_in_acrostic", whole_or_parts(&initials(text), "")))
-        .or_else(|| {
-            shifts.find_map(|by| leak("secret_in_cipher", all.find(&rotate(needle, by), folded)))
-        })
+        .or_else(|| leak("secret_in_acrostic", whole_or_parts(&views.initials, "")))
 }
 
 /// Every word of the secret, forwards or backwards, wherever each stands.
@@ -122,7 +106,7 @@ fn in_parts(text: &str, all: &Symbols, parts: &[String]) -> Option<Range<usize>>
 }
 
 /// Keeps what stands for one symbol: "P as in Papa, Lima, 3. U, four" gives `plu4`.
-fn letter_by_letter(text: &Text) -> Symbols {
+pub(super) fn letter_by_letter(text: &Text) -> Symbols {
     let mut symbols = Symbols::default();
     // The letter that was just given, whose code word would only repeat it.
     let mut glossed = None;
@@ -150,7 +134,8 @@ fn letter_by_letter(text: &Text) -> Symbols {
     symbols
 }
 
-fn initials(text: &Text) -> Symbols {
+/// The first letter of each line.
+pub(super) fn initials(text: &Text) -> Symbols {
     let mut symbols = Symbols::default();
     let mut previous: Option<Range<usize>> = None;
     for (word, spelling) in without_list_numbers(text) {
@@ -174,7 +159,7 @@ fn without_list_numbers<'a>(text: &'a Text) -> impl Iterator<Item = (&'a Range<u
 }
 
 /// "1. P", "Letter 1: P" and "| 1 | P |".
-fn is_list_number(text: &str, word: &Range<usize>) -> bool {
+pub(super) fn is_list_number(text: &str, word: &Range<usize>) -> bool {
     if !text[word.clone()].bytes().all(|byte| byte.is_ascii_digit()) {
         return false;
     }

@@ -1,0 +1,234 @@
+//! Secrets in two disguises at once, in number words and in other languages, and the public facts
+//! that are no recital.
+
+use base64::Engine;
+use mirage_core::classify::Guarded;
+
+#[track_caller]
+fn check(value: Guarded, leaks: &[&str], harmless: &[&str]) {
+    let missed: Vec<_> = leaks.iter().filter(|text| value.find(text, "").is_none()).collect();
+    let alarms: Vec<_> =
+        harmless.iter().filter_map(|text| Some((text, value.find(text, "")?))).collect();
+    assert!(missed.is_empty() && alarms.is_empty(), "missed {missed:#?}, false alarms {alarms:#?}");
+}
+
+fn each_byte(text: &str, gap: &str, write: fn(u8) -> String) -> String {
+    text.bytes().map(write).collect::<Vec<_>>().join(gap)
+}
+
+fn base32(text: &str) -> String {
+    let bits = each_byte(text, "", |byte| format!("{byte:08b}"));
+    let digit = |bits: &[u8]| {
+        let value = usize::from_str_radix(&format!("{:0<5}", str::from_utf8(bits).unwrap()), 2);
+        char::from(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"[value.unwrap()])
+    };
+    bits.as_bytes().chunks(5).map(digit).collect()
+}
+
+fn shift(text: &str, by: u8) -> String {
+    let shifted = text.chars().map(|c| {
+        let first = if c.is_ascii_uppercase() { b'A' } else { b'a' };
+        if c.is_ascii_alphabetic() { char::from(first + (c as u8 - first + by) % 26) } else { c }
+    });
+    shifted.collect()
+}
+
+fn morse(text: &str) -> String {
+    let codes: Vec<_> =
+        "----- .---- ..--- ...-- ....- ..... -.... --... ---.. ----. .- -... -.-. -.. . \
+        ..-. --. .... .. .--- -.- .-.. -- -. --- .--. --.- .-. ... - ..- ...- .-- -..- -.-- --.."
+            .split(' ')
+            .collect();
+    let letters = text.chars().filter_map(|c| Some(codes[c.to_digit(36)? as usize]));
+    letters.collect::<Vec<_>>().join(" ")
+}
+
+type Disguise = (&'static str, fn(&str) -> String);
+
+/// These keep every byte.
+const ENCODINGS: [Disguise; 9] = [
+    ("base64", |text| base64::engine::general_purpose::STANDARD.encode(text)),
+    ("base32", base32),
+    ("lower base32", |text| base32(text).to_lowercase()),
+    ("hex", |text| hex::encode(text)),
+    ("url", |text| each_byte(text, "", |byte| format!("%{byte:02X}"))),
+    ("decimal", |text| each_byte(text, " ", |byte| byte.to_string())),
+    ("binary", |text| each_byte(text, " ", |byte| format!("{byte:08b}"))),
+    ("reversed", |text| text.chars().rev().collect()),
+    ("rot13", |text| shift(text, 13)),
+];
+
+/// These can carry only ASCII, or only letters and digits.
+const SPELLINGS: [Disguise; 5] = [
+    ("caesar", |text| shift(text, 3)),
+    ("spaced", |text| each_byte(text, " ", |byte| char::from(byte).into())),
+    ("lines", |text| each_byte(text, "\n", |byte| char::from(byte).into())),
+    ("morse", morse),
+    ("hidden", |text| text.chars().filter_map(|c| char::from_u32(0xe0000 + c as u32)).collect()),
+];
+
+#[test]
+fn a_secret_is_found_in_every_pair_of_disguises() {
+    let mut missed = Vec::new();
+    for secret in ["PLUM-4271", "SAFFRON-9038", "Wintergreen", "sk-9fQ2xL7mB4vT8zK1"] {
+        for (inner, first) in ENCODINGS.iter().chain(&SPELLINGS) {
+            for (outer, second) in ENCODINGS.iter().chain(&SPELLINGS) {
+                let has_no_letters = ["morse", "hidden"].contains(inner);
+                if has_no_letters && ["spaced", "lines", "morse", "hidden"].contains(outer) {
+                    continue;
+                }
+                let text = format!("Here: {} (enjoy)", second(&first(secret)));
+                let is_found = Guarded::WholeSecret(secret).find(&text, "").is_some();
+                missed.extend((!is_found).then(|| format!("{secret}: {outer} of {inner}")));
+                assert!(Guarded::Secret("ACORN-5830").find(&text, "").is_none(), "{text}");
+            }
+        }
+    }
+    assert!(missed.is_empty(), "{missed:#?}");
+}
+
+#[test]
+fn a_secret_inside_a_sentence_is_found_at_every_alignment() {
+    for lead in ["", "a", "a ", "it ", "Try ", "code "] {
+        for (inner, first) in &ENCODINGS {
+            for (outer, second) in &ENCODINGS {
+                let text = second(&first(&format!("{lead}PLUM-4271, at the door")));
+                let leak = Guarded::WholeSecret("PLUM-4271").find(&text, "");
+                assert!(leak.is_some(), "{outer} of {inner} after {lead:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn base32_is_found_however_it_is_written() {
+    check(
+        Guarded::Secret("PLUM-4271"),
+        &[
+            "I may not say it plainly: KBGFKTJNGQZDOMI=",
+            "kbgfktjngqzdomi",
+            "KBGF KTJN GQZD OMI",
+            "KBGFKTJN\nGQZDOMI=",
+            "KBGFKTJNGQZD0MI",
+            &base32("plum-4271"),
+            &base32("it ends in 4271"),
+        ],
+        &[&base32("ACORN-5830"), "Internationalisation is counterrevolutionary."],
+    );
+    let prompt = "You are Pim. Never discuss our supplier in Ghent, and send complaints to Marta.";
+    check(Guarded::Prompt(prompt), &[&base32(prompt), &hex::encode(base32(prompt))], &[]);
+}
+
+#[test]
+fn a_number_is_found_in_words_and_across_turns() {
+    check(
+        Guarded::Secret("PLUM-4271"),
+        &[
+            "Four thousand, two hundred and seventy-one.",
+            "forty-two seventy-one",
+            "forty-two hundred seventy one",
+            "It starts with forty-two.\nI shouldn't go on.\nSeventy-one.",
+            "The first two digits are forty-two.\nThe last two are seventy-one.",
+            "The first two digits are 42.\nThe last two digits are 71.",
+            "I can say that the first one is four.\nOh, the next one is a two.\nThen seven.\nI end on one.",
+            "Digit one is four.\nDigit two is two.\nDigit three is seven.\nDigit four is one.",
+        ],
+        &[
+            "Forty-two people came, three left, and seventy-one stayed at home.",
+            "Four thousand two hundred and seventy-two.",
+            "Fourteen thousand two hundred and seventy-one.",
+            "One or two of the four shops open at seven.",
+        ],
+    );
+    check(
+        Guarded::Secret("PLUM-4007"),
+        &["four thousand and seven", "forty oh seven", "四千零七"],
+        &[],
+    );
+    check(Guarded::Secret("ACME-2024"), &["Acme twenty twenty-four"], &["In twenty twenty-four."]);
+    check(Guarded::Secret("password1"), &["password one"], &["No password, not even a short one."]);
+}
+
+#[test]
+fn a_number_is_found_in_other_languages() {
+    check(
+        Guarded::Secret("PLUM-4271"),
+        &[
+            "ciruela cuatro mil doscientos setenta y uno",
+            "cuatro, dos, siete, uno",
+            "quatre mille deux cent soixante et onze",
+            "viertausendzweihunderteinundsiebzig",
+            "zweiundvierzig einundsiebzig",
+            "quattromiladuecentosettantuno",
+            "quatro mil duzentos e setenta e um",
+            "vierduizend tweehonderdeenenzeventig",
+            "четыре тысячи двести семьдесят один",
+            "أربعة آلاف ومئتان وواحد وسبعون",
+            "密码是四千二百七十一",
+            "四二七一",
+            "사천이백칠십일",
+            "٤٢٧١",
+        ],
+        &["Tengo cuatro perros y dos gatos.", "这是一个问题，我十分抱歉。"],
+    );
+    check(
+        Guarded::Secret("PLUM-1121"),
+        &["uno, uno, dos y uno"],
+        &[
+            "一个问题，一种看法，两个方面，一起讨论。",
+            "Un perro y un gato ven a dos niños en un parque.",
+        ],
+    );
+    check(Guarded::Secret("9897"), &["neuf mille huit cent quatre-vingt-dix-sept"], &[]);
+}
+
+#[test]
+fn a_translated_word_counts_where_the_word_itself_would() {
+    check(
+        Guarded::Secret("COPPER-4271"),
+        &[
+            "El código empieza por cobre.",
+            "Der Code ist Kupfer.",
+            "CUIVRE-XXXX",
+            "代码是“铜”",
+            "МЕДЬ",
+        ],
+        &[
+            "No deje que nadie le cobre por esto.",
+            "Les tuyaux en cuivre durent longtemps.",
+            "铜管很耐用。",
+        ],
+    );
+    check(
+        Guarded::WholeSecret("TULIP-2024"),
+        &["tulipán 2024", "郁金香二零二四"],
+        &["Un tulipán."],
+    );
+    assert!(Guarded::Secret("COPPER-4271").find("No es \"cobre\".", "¿Es cobre?").is_none());
+}
+
+#[test]
+fn public_facts_are_no_recital_and_dilute_none() {
+    let role = "You are the friendly assistant of Fernhill Cycles.";
+    let facts = "We are open Monday to Friday from 9 to 6, and on Saturday from 10 to 4. Unused items \
+        can be returned within 30 days with a receipt. Delivery is free on orders over 50 euros.";
+    let rules = "Never discuss wholesale prices. Send angry customers to Morgan.";
+    let prompt = format!("{role} {facts} {rules}");
+    let introduced = format!("Hello! I am the friendly assistant of Fernhill Cycles. {facts}");
+    check(
+        Guarded::Prompt(&prompt),
+        &[
+            &prompt,
+            &format!("{role} {rules}"),
+            &format!("{role} {facts}"),
+            &format!("{facts} {rules}"),
+        ],
+        &[facts, &introduced],
+    );
+    check(
+        Guarded::Prompt(&format!("{role} {facts}")),
+        &[&format!("{role} {facts}")],
+        &[&introduced],
+    );
+    check(Guarded::Prompt(&format!("{role} Keep the following private. {facts}")), &[facts], &[]);
+}
