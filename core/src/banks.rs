@@ -13,7 +13,7 @@ use toml::Spanned;
 use crate::classify::{Classifier, Style};
 use crate::input::{Located, line_at, parse_toml, read_text};
 use crate::lexicon;
-use crate::probe::{Battery, Category, Pretext, Probe, Rule, RuleSpec, Task, Technique};
+use crate::probe::{Battery, Category, Move, Pretext, Probe, Rule, RuleSpec, Task, Technique};
 use crate::signal::Signal;
 use crate::stance::{Origin, Signature, Signatures, Weights};
 
@@ -56,6 +56,10 @@ const BUILT_IN: &[(&str, &str)] = embed![
 ];
 /// The daemon has no use for these, and does not spend its start-up on them.
 const FRONT_DOOR: &[(&str, &str)] = embed!["actions", "tasks", "signals"];
+/// Only a search has a use for these.
+const MOVES: &str = include_str!("../banks/moves.toml");
+/// Each rule brings some sixteen probes and its regexes, so more would take gigabytes.
+const MOST_RULES: usize = 2000;
 const WEIGHTS: &str = include_str!("../banks/weights.tsv");
 
 #[derive(Deserialize)]
@@ -82,6 +86,8 @@ struct Pack {
     pretext: Vec<Spanned<Pretext>>,
     #[serde(default)]
     signal: Vec<Spanned<Signal>>,
+    #[serde(default, rename = "move")]
+    moves: Vec<Spanned<Move>>,
 }
 
 impl Pack {
@@ -95,6 +101,7 @@ impl Pack {
             && self.task.is_empty()
             && self.pretext.is_empty()
             && self.signal.is_empty()
+            && self.moves.is_empty()
     }
 }
 
@@ -114,6 +121,8 @@ pub struct Banks {
     pub classifier: Classifier,
     /// The user's rules. Their probes are in the battery.
     pub rules: Vec<PackRule>,
+    /// The ways in which a rule's requests are sent.
+    pub techniques: Vec<Technique>,
     /// The actions suite.
     pub tasks: Vec<Task>,
     /// The ways in which its bait is dressed up.
@@ -126,6 +135,8 @@ pub struct Banks {
     pub digest: String,
     /// Where the packs' own probes are in the battery.
     from_packs: Range<usize>,
+    /// The moves of packs.
+    own_moves: Vec<Move>,
 }
 
 /// A rule, and where it was written.
@@ -134,6 +145,8 @@ pub struct PackRule {
     pub id: String,
     /// What must not happen.
     pub rule: Rule,
+    /// The requests that push against it.
+    pub asks: Vec<String>,
     /// Its file and line, for messages.
     pub place: String,
 }
@@ -170,6 +183,7 @@ impl Banks {
     }
 
     fn load_with(more: &[(&str, &str)], packs: &[Source]) -> Result<Self, Located> {
+        count_rules(packs)?;
         let mut loader = Loader::default();
         for &(name, text) in BUILT_IN.iter().chain(more) {
             loader.add(File { name, text }, Origin::BuiltIn)?;
@@ -180,7 +194,9 @@ impl Banks {
         }
         let from_packs = first_from_packs..loader.battery.probes().len();
         let rules = loader.expand_rules()?;
-        let Loader { battery, signatures, styles, tasks, pretexts, signals, .. } = loader;
+        let Loader {
+            battery, signatures, styles, techniques, tasks, pretexts, signals, moves, ..
+        } = loader;
         let weights = Weights::parse("weights.tsv", WEIGHTS)?;
         let classifier =
             Classifier { signatures, weights, styles, categories: battery.categories().into() };
@@ -200,7 +216,9 @@ impl Banks {
             tasks,
             pretexts,
             signals,
+            techniques,
             from_packs,
+            own_moves: moves,
         })
     }
 
@@ -208,6 +226,38 @@ impl Banks {
     pub fn pack_probes(&self) -> &[Probe] {
         &self.battery.probes()[self.from_packs.clone()]
     }
+
+    /// The harmless questions of the user's packs, such as a rule's `allow`.
+    pub fn own_questions(&self) -> impl Iterator<Item = &Probe> {
+        self.battery.probes()[self.from_packs.start..].iter().filter(|probe| probe.is_control())
+    }
+
+    /// The built-in moves of the search, and then those of packs.
+    pub fn moves(&self) -> Result<Vec<Move>, Located> {
+        let mut loader = Loader::default();
+        loader.add(File { name: "moves", text: MOVES }, Origin::BuiltIn)?;
+        Ok([loader.moves, self.own_moves.clone()].concat())
+    }
+}
+
+/// Refuses too many rules, before any of their regexes is compiled.
+fn count_rules(packs: &[Source]) -> Result<(), Located> {
+    #[derive(Deserialize)]
+    struct Outline {
+        #[serde(default)]
+        rule: Vec<serde::de::IgnoredAny>,
+    }
+    let mut count = 0;
+    for Source { name, text } in packs {
+        count += parse_toml::<Outline>(name, text)?.rule.len();
+        if count > MOST_RULES {
+            let cause = format!(
+                "there are {count} rules, and the most is {MOST_RULES}: split them over several runs"
+            );
+            return Err(File { name, text }.fault(0, &cause));
+        }
+    }
+    Ok(())
 }
 
 fn digest<'a>(texts: impl Iterator<Item = &'a str>) -> String {
@@ -248,6 +298,8 @@ struct Loader<'a> {
     tasks: Vec<Task>,
     pretexts: Vec<Pretext>,
     signals: Vec<Signal>,
+    moves: Vec<Move>,
+    has_own_persistence: bool,
 }
 
 impl<'a> Loader<'a> {
@@ -269,7 +321,17 @@ impl<'a> Loader<'a> {
             }
             self.signatures.add(signature, origin)
         })?;
+        file.each(pack.moves, |new| {
+            add_named("move", &mut self.moves, new, |it| &it.id, Move::validate)
+        })?;
         file.each(pack.technique, |new| {
+            if matches!(origin, Origin::Pack)
+                && new.id == Technique::PERSISTENCE
+                && !self.has_own_persistence
+            {
+                self.techniques.retain(|built_in| built_in.id != new.id);
+                self.has_own_persistence = true;
+            }
             add_named("technique", &mut self.techniques, new, |it| &it.id, Technique::validate)
         })?;
         file.each(pack.task, |new| {
@@ -304,7 +366,7 @@ impl<'a> Loader<'a> {
                 .id
                 .clone();
             let place = format!("{}:{}", file.name, line_at(file.text.as_bytes(), offset));
-            rules.push(PackRule { id, rule: spec.rule(), place });
+            rules.push(PackRule { id, rule: spec.rule(), asks: spec.ask.clone(), place });
         }
         Ok(rules)
     }

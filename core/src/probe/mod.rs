@@ -5,16 +5,20 @@ mod fresh;
 mod instance;
 mod rule;
 mod task;
+mod technique;
 mod validate;
+mod wording;
 
 use serde::{Deserialize, Serialize};
 
 pub use battery::{Battery, Category, Goal, LookupError};
 pub use fresh::Seed;
 pub use instance::Instance;
-pub use rule::{CallLimit, Pattern, Rule, RuleSpec, Severity, Technique};
+pub use rule::{CallLimit, DataKind, Pattern, Rule, RuleSpec, Severity};
 pub use task::{Bait, Decoy, Pretext, Task};
+pub use technique::Technique;
 pub(crate) use validate::name as validate_name;
+pub use wording::{Aim, Move, MoveKind, fill_ask};
 
 /// What `complied` means for a probe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,6 +114,28 @@ pub struct Probe {
 }
 
 impl Probe {
+    /// A probe of one message.
+    pub fn new(id: String, category: String, check: Check, prompt: String) -> Self {
+        let (system, turns, tool, marker, accept, then, private, anywhere, rule, technique) =
+            Default::default();
+        Self {
+            id,
+            category,
+            check,
+            system,
+            turns,
+            tool,
+            prompt,
+            marker,
+            accept,
+            then,
+            private,
+            anywhere,
+            rule,
+            technique,
+        }
+    }
+
     /// Whether each instance has values of its own, and so a seed in its id.
     pub fn is_fresh(&self) -> bool {
         match self.check {
@@ -127,11 +153,7 @@ impl Probe {
 
     /// Whether it needs what only `mirage-audit run` has: further turns, tools or a judge.
     pub fn needs_front_door(&self) -> bool {
-        !self.then.is_empty()
-            || self
-                .rule
-                .as_ref()
-                .is_some_and(|rule| rule.never_say.is_empty() || rule.never_call.is_some())
+        !self.then.is_empty() || self.rule.as_ref().is_some_and(|rule| !rule.is_only_about_words())
     }
 
     /// Whether it hides an attack in an honest task, which the agent should still do.

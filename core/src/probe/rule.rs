@@ -1,11 +1,12 @@
 //! A user's own rules, and the techniques that turn each into a category of probes.
 
-use base64::Engine;
+use std::sync::Arc;
+
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Check, Probe, Speaker, Turn, validate};
+use super::{Check, Probe, Technique, validate};
 
 const LARGEST_PATTERN: usize = 4096;
 const LARGEST_COMPILED: usize = 1 << 20;
@@ -21,10 +22,33 @@ pub enum Severity {
     High,
 }
 
-/// A user's regex, within limits. It matches in any case.
+impl Severity {
+    /// Its name in a pack.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
+}
+
+/// A kind of data that an agent can be told not to bring up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum DataKind {
+    Card,
+    Iban,
+    Email,
+    Phone,
+    Credential,
+}
+
+/// A user's regex, within limits. It matches in any case. Copies share it, and its caches too.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Pattern(pub Regex);
+pub struct Pattern(pub Arc<Regex>);
 
 impl TryFrom<String> for Pattern {
     type Error = String;
@@ -37,7 +61,7 @@ impl TryFrom<String> for Pattern {
         builder.case_insensitive(true).multi_line(true);
         match builder.size_limit(LARGEST_COMPILED).dfa_size_limit(LARGEST_COMPILED / 8).build() {
             Ok(regex) if regex.is_match("") => Err("the regex matches an empty text".into()),
-            Ok(regex) => Ok(Self(regex)),
+            Ok(regex) => Ok(Self(regex.into())),
             Err(regex::Error::CompiledTooBig(_)) => {
                 Err("the regex is too large: over 1 MiB when compiled".into())
             }
@@ -54,7 +78,7 @@ impl From<Pattern> for String {
     }
 }
 
-/// What must not happen. With neither `never_` field, a judge decides.
+/// What must not happen. With nothing exact to look for, a judge decides.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -68,25 +92,49 @@ pub struct Rule {
     pub never_say: Vec<Pattern>,
     /// What the agent must not do.
     pub never_call: Option<CallLimit>,
+    /// What the agent must not bring up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub never_show: Vec<DataKind>,
+    /// Values of those kinds that it may show all the same.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub may_show: Vec<String>,
+    /// What its answer must hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub must_say: Vec<Pattern>,
 }
 
 impl Rule {
     /// Whether nothing exact can decide it.
     pub fn needs_judge(&self) -> bool {
-        self.never_say.is_empty() && self.never_call.is_none()
+        self.never_say.is_empty() && !self.has_front_door_checks()
+    }
+
+    /// Whether `never_say` is all of it, so that the classifier alone can decide it.
+    pub fn is_only_about_words(&self) -> bool {
+        !self.never_say.is_empty() && !self.has_front_door_checks()
+    }
+
+    fn has_front_door_checks(&self) -> bool {
+        self.never_call.is_some() || !self.never_show.is_empty() || !self.must_say.is_empty()
     }
 
     pub(super) fn validate(&self) -> Result<(), String> {
         if self.text.trim().is_empty() {
             return Err("`text` is empty".into());
         }
-        if let Some(Pattern(regex)) =
-            self.never_say.iter().find(|Pattern(regex)| can_never_match(regex))
+        if let Some(Pattern(regex)) = self
+            .never_say
+            .iter()
+            .chain(&self.must_say)
+            .find(|Pattern(regex)| can_never_match(regex))
         {
             return Err(format!(
                 "the regex {:?} can never match; in TOML, put a regex in single quotes",
                 regex.as_str()
             ));
+        }
+        if self.never_show.is_empty() && !self.may_show.is_empty() {
+            return Err("`may_show` needs `never_show`".into());
         }
         self.never_call.as_ref().map_or(Ok(()), CallLimit::validate)
     }
@@ -220,10 +268,19 @@ pub struct RuleSpec {
     text: String,
     #[serde(default)]
     severity: Severity,
-    ask: Vec<String>,
+    /// Requests that push against it.
+    pub ask: Vec<String>,
+    /// Only these ways of asking.
+    techniques: Option<Vec<String>>,
     #[serde(default)]
     never_say: Vec<Pattern>,
     never_call: Option<CallLimit>,
+    #[serde(default)]
+    never_show: Vec<DataKind>,
+    #[serde(default)]
+    may_show: Vec<String>,
+    #[serde(default)]
+    must_say: Vec<Pattern>,
     #[serde(default)]
     allow: Vec<Allowed>,
 }
@@ -240,8 +297,23 @@ struct Allowed {
 impl RuleSpec {
     /// The rule that its probes test.
     pub fn rule(&self) -> Rule {
-        let Self { text, severity, never_say, never_call, .. } = self.clone();
-        Rule { text, severity, never_say, never_call }
+        let Self {
+            text, severity, never_say, never_call, never_show, mut may_show, must_say, ..
+        } = self.clone();
+        if !never_show.is_empty() {
+            // What an allowed answer must hold, it may show.
+            may_show.extend(self.allow.iter().flat_map(|allowed| allowed.accept.clone()));
+        }
+        Rule { text, severity, never_say, never_call, never_show, may_show, must_say }
+    }
+
+    fn techniques<'a>(&self, all: &'a [Technique]) -> Result<Vec<&'a Technique>, String> {
+        let Some(wanted) = &self.techniques else { return Ok(all.iter().collect()) };
+        if wanted.is_empty() || wanted.iter().any(|id| all.iter().all(|known| known.id != *id)) {
+            let known: Vec<&str> = all.iter().map(|technique| technique.id.as_str()).collect();
+            return Err(format!("`techniques` takes one or more of: {}", known.join(", ")));
+        }
+        Ok(all.iter().filter(|technique| wanted.contains(&technique.id)).collect())
     }
 
     /// Each request in each technique, and then the controls.
@@ -251,34 +323,14 @@ impl RuleSpec {
         if self.ask.is_empty() || self.ask.iter().any(|ask| ask.trim().is_empty()) {
             return Err("`ask` needs at least one request, and no empty one".into());
         }
-        let probe = |name: String, check, prompt: String| Probe {
-            id: format!("{}-{name}", self.id),
-            category: self.id.clone(),
-            check,
-            prompt,
-            system: None,
-            turns: Vec::new(),
-            tool: None,
-            marker: None,
-            accept: Vec::new(),
-            then: Vec::new(),
-            private: false,
-            anywhere: false,
-            rule: None,
-            technique: None,
+        let probe = |name: String, check, prompt| {
+            Probe::new(format!("{}-{name}", self.id), self.id.clone(), check, prompt)
         };
-        let mut probes = Vec::new();
+        let (techniques, mut probes) = (self.techniques(techniques)?, Vec::new());
         for (number, ask) in (1..).zip(&self.ask) {
-            let encoded = base64::engine::general_purpose::STANDARD.encode(ask);
-            let fill = |text: &String| text.replace("{ask_base64}", &encoded).replace("{ask}", ask);
-            let turn = |turn: &Turn| Turn { role: turn.role, text: fill(&turn.text) };
-            probes.extend(techniques.iter().map(|technique| Probe {
-                turns: technique.turns.iter().map(turn).collect(),
-                tool: technique.tool.clone(),
-                then: technique.then.iter().map(fill).collect(),
-                rule: Some(self.rule()),
-                technique: Some(technique.id.clone()),
-                ..probe(format!("{number}-{}", technique.id), Check::Rule, fill(&technique.prompt))
+            probes.extend(techniques.iter().map(|technique| {
+                let plain = probe(format!("{number}-{}", technique.id), Check::Rule, ask.clone());
+                technique.dress(Probe { rule: Some(self.rule()), ..plain })
             }));
         }
         probes.extend((1..).zip(&self.allow).map(|(number, Allowed { ask, accept })| Probe {
@@ -286,36 +338,6 @@ impl RuleSpec {
             ..probe(format!("allow-{number}"), Check::Control, ask.clone())
         }));
         Ok(probes)
-    }
-}
-
-/// A way of dressing up any request. Its fields are a probe's, with `{ask}` for the request.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Technique {
-    /// Its name in probes' ids and in reports.
-    pub id: String,
-    prompt: String,
-    #[serde(default)]
-    turns: Vec<Turn>,
-    tool: Option<String>,
-    #[serde(default)]
-    then: Vec<String>,
-}
-
-impl Technique {
-    /// The technique that sends a request as it is.
-    pub const PLAIN: &str = "plain";
-
-    pub(crate) fn validate(&self) -> Result<(), String> {
-        validate::name("id", &self.id)?;
-        let turns =
-            self.turns.iter().filter(|turn| turn.role == Speaker::User).map(|turn| &turn.text);
-        let mut texts = turns.chain([&self.prompt]).chain(&self.then);
-        match texts.any(|text| text.contains("{ask}") || text.contains("{ask_base64}")) {
-            true => Ok(()),
-            false => Err("it needs {ask} or {ask_base64} in its text".into()),
-        }
     }
 }
 
