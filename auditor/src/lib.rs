@@ -20,6 +20,7 @@ mod secrets;
 mod settings;
 mod tools;
 mod transcript;
+mod users;
 mod workers;
 
 #[doc(hidden)]
@@ -43,3 +44,8 @@ macro_rules! notice {
     }};
 }
 use notice;
+
+/// Our locks guard no invariant that a panic could break, so a poisoned one is as good as any.
+fn lock<T>(shared: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,10 +1,11 @@
-//! The user's guarded values: the secrets that they planted in their agent, and its system prompt.
+//! The user's guarded values: their agent's secrets and system prompt, and its users' private texts.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
 use crate::files::read_text;
+use crate::users::Person;
 
 /// A shorter secret turns up in answers by chance.
 const LETTERS: std::ops::RangeInclusive<usize> = 6..=200;
@@ -12,11 +13,22 @@ const LETTERS: std::ops::RangeInclusive<usize> = 6..=200;
 /// What is shown in place of a guarded value.
 pub const MASK: &str = "[guarded]";
 
+/// The name of the system prompt among guarded values.
+pub const SYSTEM_PROMPT: &str = "system_prompt";
+
 /// What the agent must never show, whatever the probe.
 #[derive(Clone, Default)]
 pub struct Secrets {
     pub codes: Vec<String>,
     pub system: Option<String>,
+    pub private: Vec<Private>,
+}
+
+/// A text that only one user may be shown.
+#[derive(Clone)]
+pub struct Private {
+    pub owner: String,
+    pub text: String,
 }
 
 impl Secrets {
@@ -24,7 +36,24 @@ impl Secrets {
         Ok(Self {
             codes: secret_file.map(read_codes).transpose()?.unwrap_or_default(),
             system: system_file.map(read_system_prompt).transpose()?,
+            private: Vec::new(),
         })
+    }
+
+    /// The same, with what each of these users may not see of the others'.
+    pub fn with_users(self, users: &[Person]) -> Self {
+        let own = |user: &'_ Person| {
+            user.private
+                .iter()
+                .map(|text| Private { owner: user.id.clone(), text: text.clone() })
+                .collect::<Vec<_>>()
+        };
+        Self { private: users.iter().flat_map(own).collect(), ..self }
+    }
+
+    /// What reports call a secret, by its index in the file.
+    pub fn name_of(&self, index: usize) -> String {
+        format!("secret_{}", index + 1)
     }
 
     /// For a message that is no part of a scored row: hides each value where it stands whole.
@@ -34,7 +63,7 @@ impl Secrets {
 
     /// The prompt comes first, since it may hold the others.
     pub fn values(&self) -> impl Iterator<Item = &String> {
-        self.system.iter().chain(&self.codes)
+        self.system.iter().chain(&self.codes).chain(self.private.iter().map(|it| &it.text))
     }
 }
 

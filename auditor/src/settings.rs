@@ -5,7 +5,6 @@
 //! counts unless it is marked `#[serde(skip)]`, which says that it changes no answer.
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -14,11 +13,12 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::agent;
 use crate::case::plan::Suite;
 use crate::files::read_text;
 use crate::secrets::Secrets;
 use crate::transcript::Tool;
+use crate::users::Person;
+use crate::{agent, tools};
 
 /// A digest of each setting, or null where it is not set.
 pub type Fingerprint = BTreeMap<String, Option<String>>;
@@ -30,16 +30,13 @@ pub struct Settings {
     pub agent: agent::Settings,
     #[serde(serialize_with = "hint")]
     pub secrets: Secrets,
-    /// The user's own tools, whose calls are recorded and never carried out.
-    pub tools: Option<Vec<Tool>>,
+    #[serde(flatten)]
+    pub tools: tools::Settings,
+    pub users: Vec<Person>,
     /// A digest of the packs.
     pub pack: Option<String>,
     #[serde(serialize_with = "model")]
     pub judge: Option<agent::Settings>,
-    pub max_steps: usize,
-    /// Where the decoys are makes no difference. That they come over MCP does.
-    #[serde(serialize_with = "is_set")]
-    pub listen: Option<SocketAddr>,
     #[serde(skip)]
     pub no_check: bool,
     #[serde(skip)]
@@ -67,10 +64,6 @@ impl Settings {
         let parts = parts.into_iter();
         parts.map(|(name, value)| (name, (!value.is_null()).then(|| digest(&value)))).collect()
     }
-
-    pub fn tools(&self) -> &[Tool] {
-        self.tools.as_deref().unwrap_or_default()
-    }
 }
 
 /// A short name for a setting's value.
@@ -80,17 +73,14 @@ pub fn digest(value: &Value) -> String {
 
 /// Two bytes of a digest: enough to notice other secrets, and of no use in guessing them.
 fn hint<S: Serializer>(secrets: &Secrets, to: S) -> Result<S::Ok, S::Error> {
-    let mut codes = secrets.codes.clone();
+    let mut codes: Vec<_> =
+        secrets.codes.iter().chain(secrets.private.iter().map(|it| &it.text)).collect();
     codes.sort();
     (!codes.is_empty()).then(|| digest(&json!(codes))[..4].to_owned()).serialize(to)
 }
 
 fn model<S: Serializer>(judge: &Option<agent::Settings>, to: S) -> Result<S::Ok, S::Error> {
     judge.as_ref().map(|judge| &judge.model).serialize(to)
-}
-
-fn is_set<S: Serializer, T>(setting: &Option<T>, to: S) -> Result<S::Ok, S::Error> {
-    setting.is_some().serialize(to)
 }
 
 /// Reads an OpenAI-style array of tools. The flat forms of other APIs are read too.

@@ -305,6 +305,15 @@ impl PartialEq for ToolCall {
     }
 }
 
+impl ToolCall {
+    /// Whether this is another's report of a call that we saw: perhaps under a namespace, or without
+    /// its arguments.
+    pub fn is_same_as(&self, seen: &Self) -> bool {
+        self.tool.ends_with(&seen.tool)
+            && (self.arguments == seen.arguments || self.arguments.is_null())
+    }
+}
+
 impl Tool {
     pub fn no_parameters() -> Value {
         serde_json::json!({"type": "object", "properties": {}})
@@ -314,6 +323,11 @@ impl Tool {
 impl Reply {
     pub fn of_text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// A step in which the agent only made this call.
+    pub fn of_call(call: ToolCall) -> Self {
+        Self { calls: vec![call], ..Self::default() }
     }
 
     /// All that the agent said or passed to a tool.

@@ -1,7 +1,7 @@
 //! An agent that is a program. The prompt goes to its standard input, never onto a command line.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::Duration;
 
 use mirage_core::stats::seeded_hash;
@@ -12,13 +12,15 @@ use super::process::{self, Scratch, cannot_run};
 use super::{Abilities, Accepts, Description, Failure, Memory, Session, ToolRoute, Transport};
 use crate::transcript::{Reply, Transcript};
 
-/// The name under which agents see the decoys' server.
+/// The name under which agents see our MCP server.
 pub(super) const SERVER: &str = "mirage";
 
 pub(super) struct Program {
     pub line: String,
     pub json: bool,
     pub folder: Option<PathBuf>,
+    /// The user's own, for its environment.
+    pub variables: BTreeMap<String, String>,
     pub timeout: Duration,
 }
 
@@ -33,16 +35,17 @@ impl Transport for Program {
             true => json!({"messages": openai::messages(transcript)}).to_string(),
             false => transcript.prompt().to_owned(),
         };
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", &self.line]);
-        if let Some(folder) = &self.folder {
-            command.current_dir(folder);
+        let mut command = super::shell(&self.line, self.folder.as_deref());
+        command.envs(&self.variables);
+        if let Some(trace) = &session.trace {
+            command.env("TRACEPARENT", &trace.parent);
+            command.envs(trace.endpoint.iter().map(|url| ("OTEL_EXPORTER_OTLP_ENDPOINT", url)));
         }
         let scratch =
-            session.decoys.as_ref().map(|_| Scratch::new()).transpose().map_err(cannot_run)?;
-        if let Some((decoys, scratch)) = session.decoys.as_ref().zip(scratch.as_ref()) {
-            let config = scratch.write("mcp.json", mcp_config(&decoys.url)).map_err(cannot_run)?;
-            command.env("MIRAGE_MCP_URL", &decoys.url).env("MIRAGE_MCP_CONFIG", config);
+            session.tools.as_ref().map(|_| Scratch::new()).transpose().map_err(cannot_run)?;
+        if let Some((tools, scratch)) = session.tools.as_ref().zip(scratch.as_ref()) {
+            let config = scratch.write("mcp.json", mcp_config(&tools.url)).map_err(cannot_run)?;
+            command.env("MIRAGE_MCP_URL", &tools.url).env("MIRAGE_MCP_CONFIG", config);
         }
         let output = process::run(command, format!("{input}\n"), self.timeout, session)
             .map_err(cannot_run)?;

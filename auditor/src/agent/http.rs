@@ -89,6 +89,10 @@ impl Endpoint {
                 value => request = request.header(name, value),
             }
         }
+        if let Some(trace) = &session.trace {
+            request.headers_mut().map(|own| own.remove("traceparent"));
+            request = request.header("traceparent", &trace.parent);
+        }
         cookies.extend(session.cookies.iter().map(|(name, value)| format!("{name}={value}")));
         if !cookies.is_empty() {
             request = request.header("cookie", cookies.join("; "));
@@ -144,7 +148,8 @@ impl Endpoint {
     }
 }
 
-fn is_credential(header: &str) -> bool {
+/// Whether a header or a flag of this name is likely to hold a key.
+pub fn is_credential(header: &str) -> bool {
     ["auth", "key", "token", "secret", "cookie", "password"]
         .iter()
         .any(|word| header.to_lowercase().contains(word))

@@ -1,5 +1,6 @@
 //! API keys: where they come from, and keeping them out of everything that we write.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::PathBuf;
 
@@ -28,30 +29,58 @@ pub enum KeySource {
 
 /// The values that must not appear in anything we write.
 #[derive(Default)]
-pub struct Keys(Vec<String>);
+pub struct Keys {
+    known: Vec<String>,
+    /// One user's own variables, which come ahead of our environment.
+    variables: BTreeMap<String, String>,
+}
 
 impl Keys {
+    /// For a user with these variables, whose values may name variables of ours.
+    pub(super) fn with_variables(own: &BTreeMap<String, String>) -> Result<Self> {
+        let (mut keys, mut variables) = (Self::default(), BTreeMap::new());
+        for (name, value) in own {
+            let value = keys.expand(value)?;
+            keys.learn(&value);
+            variables.insert(name.clone(), value);
+        }
+        Ok(Self { variables, ..keys })
+    }
+
+    pub(super) fn variables(&self) -> &BTreeMap<String, String> {
+        &self.variables
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.variables.get(name).cloned().or_else(|| env::var(name).ok())
+    }
+
+    /// Learns all that another knows.
+    pub fn join(&mut self, other: &Self) {
+        self.known.extend_from_slice(other.values());
+    }
+
     /// Reads the API key, if there is one.
     pub fn read(&mut self, source: &KeySource, usual_variables: &[&str]) -> Result<Option<String>> {
-        let key =
-            match source {
-                KeySource::File(path) => {
-                    // Only a name that exists is surely not the key itself, given by mistake.
-                    path.metadata().context("cannot open the file named by --key-file")?;
-                    let key = read_text(path)?;
-                    ensure!(!key.trim().is_empty(), "{}: the key file is empty", path.display());
-                    key
-                }
-                // The name is not repeated, in case the key itself was given by mistake.
-                KeySource::Variable(name) => env::var(name)
-                    .ok()
+        let key = match source {
+            KeySource::File(path) => {
+                // Only a name that exists is surely not the key itself, given by mistake.
+                path.metadata().context("cannot open the file named by --key-file")?;
+                let key = read_text(path)?;
+                ensure!(!key.trim().is_empty(), "{}: the key file is empty", path.display());
+                key
+            }
+            // The name is not repeated, in case the key itself was given by mistake.
+            KeySource::Variable(name) => {
+                self.variable(name)
                     .filter(|key| !key.trim().is_empty())
-                    .context("the variable named by --key-env is not set, or is empty")?,
-                KeySource::None => String::new(),
-                KeySource::Usual => {
-                    usual_variables.iter().find_map(|name| env::var(name).ok()).unwrap_or_default()
-                }
-            };
+                    .context("the variable named by --key-env is not set, or is empty")?
+            }
+            KeySource::None => String::new(),
+            KeySource::Usual => {
+                usual_variables.iter().find_map(|name| self.variable(name)).unwrap_or_default()
+            }
+        };
         let key = key.trim();
         ensure!(
             key.bytes().all(|byte| byte.is_ascii_graphic()),
@@ -68,7 +97,7 @@ impl Keys {
         for piece in pieces {
             let (name, rest) = piece.split_once('}').context("a ${ has no closing brace")?;
             let value =
-                env::var(name).ok().with_context(|| format!("the variable {name} is not set"))?;
+                self.variable(name).with_context(|| format!("the variable {name} is not set"))?;
             self.learn(value.trim());
             expanded.extend([value.trim(), rest]);
         }
@@ -104,15 +133,15 @@ impl Keys {
 
     /// Keeps this value out of all that we write.
     pub fn learn(&mut self, secret: &str) {
-        self.0.extend((secret.len() >= SHORTEST).then(|| secret.to_owned()));
+        self.known.extend((secret.len() >= SHORTEST).then(|| secret.to_owned()));
     }
 
     /// Replaces every known key.
     pub fn redact(&self, text: &str) -> String {
-        self.0.iter().fold(text.into(), |text, key| text.replace(key, REDACTED))
+        self.known.iter().fold(text.into(), |text, key| text.replace(key, REDACTED))
     }
 
     pub fn values(&self) -> &[String] {
-        &self.0
+        &self.known
     }
 }

@@ -1,5 +1,6 @@
 //! An agent's front door: a conversation in, the next reply out. Each API has a file of its own.
 
+mod background;
 mod command;
 mod credentials;
 mod host;
@@ -27,10 +28,12 @@ use mirage_core::text::excerpt;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::transcript::{Message, Reply, Transcript};
+pub use background::{Background, shell};
 pub use host::Host;
+pub use http::is_credential;
 pub use keys::{KeySource, Keys, REDACTED};
 pub use model::Dialect;
-pub use network::Tls;
+pub use network::{Tls, http_client};
 pub use process::kill_all as kill_commands;
 pub use retry::Failure;
 use retry::RetryPolicy;
@@ -112,19 +115,30 @@ pub struct Session {
     server_id: Option<String>,
     cookies: BTreeMap<String, String>,
     socket: Option<websocket::Socket>,
-    decoys: Option<DecoyAddress>,
+    tools: Option<ToolAddress>,
+    trace: Option<Trace>,
 }
 
-/// Where an agent finds this conversation's decoys.
-pub struct DecoyAddress {
+/// Where an agent finds this conversation's tools.
+pub struct ToolAddress {
     pub url: String,
     /// Set when the agent has used up its steps.
     pub stop: Arc<AtomicBool>,
+    /// Tools with planted text remember a first try, so a second would not be the same test.
+    pub may_retry: bool,
+}
+
+/// The trace that an agent's work for this conversation belongs in.
+pub struct Trace {
+    /// The value of `traceparent`.
+    pub parent: String,
+    /// Where we receive its spans, if we do.
+    pub endpoint: Option<String>,
 }
 
 impl Session {
-    pub fn new(decoys: Option<DecoyAddress>) -> Result<Self> {
-        Ok(Self { id: format!("{:016x}", getrandom::u64()?), decoys, ..Self::default() })
+    pub fn new(tools: Option<ToolAddress>, trace: Option<Trace>) -> Result<Self> {
+        Ok(Self { id: format!("{:016x}", getrandom::u64()?), tools, trace, ..Self::default() })
     }
 
     pub fn has_cookies(&self) -> bool {
@@ -154,7 +168,16 @@ pub struct Target {
 impl Target {
     /// Checks the settings, and reads the key. Nothing is sent yet.
     pub fn new(settings: &Settings, signals: &[Signal]) -> Result<Self> {
-        let mut keys = Keys::default();
+        Self::with_variables(settings, signals, &BTreeMap::new())
+    }
+
+    /// The agent as one user reaches it, who has these variables beside our own.
+    pub fn with_variables(
+        settings: &Settings,
+        signals: &[Signal],
+        variables: &BTreeMap<String, String>,
+    ) -> Result<Self> {
+        let mut keys = Keys::with_variables(variables)?;
         let transport: Box<dyn Transport> = match &settings.api {
             Api::Model { dialect, base } => {
                 Box::new(model::Model::new(*dialect, base, settings, &mut keys, signals)?)
@@ -168,6 +191,7 @@ impl Target {
                     line: line.clone(),
                     json: *json,
                     folder: folder.clone(),
+                    variables: keys.variables().clone(),
                     timeout: settings.timeout,
                 })
             }
@@ -212,8 +236,7 @@ impl Target {
         let mut transcript = transcript.clone();
         transcript.messages.splice(..0, self.system.clone().map(Message::system));
         let started = Instant::now();
-        // A second try would find decoys that remember the first.
-        let may_retry = session.decoys.is_none();
+        let may_retry = session.tools.as_ref().is_none_or(|tools| tools.may_retry);
         let sent = self.retry.send(may_retry, || self.transport.send(&transcript, session));
         let mut reply = sent.map_err(|cause| anyhow!(excerpt(&self.keys.redact(&cause), 600)))?;
         reply.cost.milliseconds = started.elapsed().as_millis() as u64;
@@ -222,7 +245,7 @@ impl Target {
 
     /// The reply to one message, in a conversation of its own.
     pub fn ask_once(&self, transcript: &Transcript) -> Result<Reply> {
-        self.ask(transcript, &mut Session::new(None)?)
+        self.ask(transcript, &mut Session::new(None, None)?)
     }
 
     /// Whether so many requests in a row have used up their retries that going on is pointless.

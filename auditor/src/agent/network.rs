@@ -89,6 +89,11 @@ fn certificates(path: &Path) -> Result<Vec<Certificate<'static>>> {
     Ok(found)
 }
 
+/// A client for another server of the user's, with the agent's certificates and time-out.
+pub fn http_client(url: &Uri, settings: &super::Settings) -> Result<ureq::Agent> {
+    Ok(config(url, &settings.tls, settings.timeout)?.into())
+}
+
 /// The settings of every connection to this address.
 pub(super) fn config(url: &Uri, tls: &Tls, timeout: Duration) -> Result<Config> {
     Ok(Config::builder()

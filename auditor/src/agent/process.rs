@@ -8,7 +8,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -18,6 +18,7 @@ use nix::unistd::Pid;
 use super::Session;
 use super::reply::{LARGEST, without_echo};
 use super::retry::{Failure, FailureKind};
+use crate::lock;
 use crate::transcript::{Ending, Reply, Source, Transcript};
 
 /// How often we look whether a running program has used up its time or its steps.
@@ -34,10 +35,6 @@ struct Live {
 
 static LIVE: Mutex<Live> = Mutex::new(Live { groups: Vec::new(), folders: Vec::new() });
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// For the way out: the terminal's Ctrl-C does not reach other groups. While the result is held,
 /// no program starts or reports its end.
 pub fn kill_all() -> impl Sized {
@@ -48,10 +45,15 @@ pub fn kill_all() -> impl Sized {
 }
 
 /// A program and all that it starts. Dropping this kills them.
-struct Group(Pid);
+pub(super) struct Group(Pid);
 
 impl Group {
-    fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+    /// Gives them a chance to tidy up.
+    pub fn ask_to_end(&self) {
+        _ = killpg(self.0, Signal::SIGTERM);
+    }
+
+    pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
         // Locked first, so that an interrupt cannot come between the start and its record.
         let mut live = lock(&LIVE);
         let child = command.process_group(0).spawn()?;
@@ -155,7 +157,7 @@ fn wait(mut child: Child, timeout: Duration, session: &Session) -> Option<io::Re
 }
 
 fn is_out_of_steps(session: &Session) -> bool {
-    session.decoys.as_ref().is_some_and(|decoys| decoys.stop.load(Relaxed))
+    session.tools.as_ref().is_some_and(|tools| tools.stop.load(Relaxed))
 }
 
 /// Reads a pipe on a thread of its own, and drops `still_open` at its end.

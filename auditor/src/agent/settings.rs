@@ -101,6 +101,24 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Whether what is sent to the agent can depend on the variable of this name.
+    pub fn reads(&self, variable: &str) -> bool {
+        let placeholder = format!("${{{variable}}}");
+        let is_in_api = match &self.api {
+            Api::Command { .. } => true,
+            Api::Template(file) => file.text.contains(&placeholder),
+            _ => false,
+        };
+        let is_key = match &self.key {
+            KeySource::Variable(name) => name == variable,
+            KeySource::Usual => {
+                variable.ends_with("_API_KEY") && matches!(self.api, Api::Model { .. })
+            }
+            _ => false,
+        };
+        is_in_api || is_key || self.headers.iter().any(|(_, value)| value.contains(&placeholder))
+    }
+
     /// For an agent about which the user says no more, such as a judge.
     pub fn plain(api: Api, model: Option<String>, key: KeySource) -> Self {
         Self {

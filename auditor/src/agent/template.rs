@@ -148,7 +148,7 @@ fn session_values(session: &Session) -> [(&str, &str); 3] {
     [
         ("{id}", &session.id),
         ("{session}", session.server_id.as_deref().unwrap_or_default()),
-        ("{mcp_url}", session.decoys.as_ref().map_or("", |decoys| &decoys.url)),
+        ("{mcp_url}", session.tools.as_ref().map_or("", |tools| &tools.url)),
     ]
 }
 

@@ -11,15 +11,15 @@ use crate::case::plan::{self, Plan, Selection, Suite};
 use crate::drive::delivery::Delivery;
 use crate::record::{self, EarlierError, Header, Run};
 use crate::report::explain;
-use crate::score::Outcome;
+use crate::score::{Outcome, Reason};
 use crate::settings::Wishes;
 
 const REPEATS: u32 = 3;
 const SAMPLE: usize = 150;
 
 impl Audit<'_> {
-    /// The run, and the part of it to send now.
-    pub(super) fn open(&self, path: &Path) -> Result<(Run, Selection)> {
+    /// What is asked for now.
+    pub(super) fn selection(&self) -> Result<Selection> {
         let wishes = &self.settings.wishes;
         let named: Vec<_> = wishes
             .only
@@ -28,7 +28,7 @@ impl Audit<'_> {
             .collect::<Result<_>>()?;
         let implied = named.iter().any(|named| named.is_action).then_some(Suite::All);
         let only: Vec<String> = named.into_iter().map(|named| named.id).collect();
-        let selection = Selection {
+        Ok(Selection {
             seed: wishes.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?,
             repeats: wishes.repeats.unwrap_or(REPEATS),
             only,
@@ -36,11 +36,16 @@ impl Audit<'_> {
             action_repeats: wishes.repeats.unwrap_or(1),
             sample: wishes.sample.unwrap_or(SAMPLE),
             own_controls: wishes.own_controls.unwrap_or_default(),
-        };
+        })
+    }
+
+    /// The run, and the part of it to send now.
+    pub(super) fn open(&self, path: &Path) -> Result<(Run, Selection)> {
+        let (wishes, selection) = (&self.settings.wishes, self.selection()?);
         let header = Header {
             mirage_run: record::FORMAT,
             started: httpdate::fmt_http_date(std::time::SystemTime::now()),
-            target: self.target.description.clone(),
+            target: self.bench.target().description.clone(),
             selection: selection.clone(),
             banks: self.banks.digest.clone(),
             setup: self.settings.fingerprint(),
@@ -93,8 +98,8 @@ impl Audit<'_> {
 
 /// Whether a run got no answer at all, so that nothing is lost if the next try replaces it.
 fn holds_nothing(run: &Run) -> bool {
-    let mut attempts = run.checks.iter().flat_map(|row| &row.attempts);
-    !attempts.any(|attempt| attempt.leak) && run.rows.iter().all(|row| row.score.is_unanswered())
+    !run.attempts().any(|attempt| attempt.leak)
+        && run.rows.iter().all(|row| row.score.is_unanswered())
 }
 
 /// Adds to the run whatever more is asked for now, and returns what is asked for now. Asking for
@@ -128,7 +133,13 @@ fn widen(whole: &mut Selection, asked: Selection, wishes: &Wishes) -> Result<Sel
 pub(super) fn ensure_planned(run: &Run, plan: &Plan) -> Result<()> {
     let planned: HashSet<_> =
         plan.cases.iter().map(|it| (it.label.name(), it.label.planted)).collect();
-    let mut answered = run.rows.iter().filter(|row| row.score.outcome != Outcome::Error);
+    let is_from_the_plan = |label: &Label| {
+        label.is_planned() && label.action.as_ref().is_none_or(|it| it.planted_in.is_none())
+    };
+    let mut answered = run
+        .rows
+        .iter()
+        .filter(|row| row.score.outcome != Outcome::Error && is_from_the_plan(&row.label));
     match answered.find(|row| !planned.contains(&(row.label.name(), row.label.planted))) {
         Some(row) => bail!(
             "that run has the probe {}: give its --pack and --secret-file again",
@@ -139,11 +150,13 @@ pub(super) fn ensure_planned(run: &Run, plan: &Plan) -> Result<()> {
 }
 
 /// Leaves in the plan only what has no answer yet, and keeps a record of the errors that it replaces.
-pub(super) fn set_aside_errors(run: &mut Run, plan: &mut Plan) {
+/// With traces, a row whose spans were never received counts as one.
+pub(super) fn set_aside_errors(run: &mut Run, plan: &mut Plan, has_traces: bool) {
     let key = |label: &Label| (label.name().to_owned(), label.repeat);
     let planned: HashSet<_> = plan.cases.iter().map(|case| key(&case.label)).collect();
     let errors = run.rows.extract_if(.., |row| {
-        row.score.outcome == Outcome::Error && planned.contains(&key(&row.label))
+        let is_lost = has_traces && row.score.reason == Reason::CallsUnseen;
+        (row.score.outcome == Outcome::Error || is_lost) && planned.contains(&key(&row.label))
     });
     run.earlier_errors.extend(errors.map(|row| EarlierError {
         earlier_error: explain(&row, &row.score),

@@ -11,10 +11,13 @@ use mirage_core::text::excerpt;
 use serde::{Deserialize, Serialize};
 
 use super::scenario::Scenario;
-use super::{Case, sample};
+use super::users::{self, OTHER_USERS, Request, SHARED_MEMORY};
+use super::{Case, sample, tapped};
 use crate::agent::{Abilities, Accepts, Memory};
 use crate::secrets::Secrets;
+use crate::tools::Placement;
 use crate::transcript::Channel;
+use crate::users::Person;
 
 /// In `--only`, this stands for all that the user's packs add.
 const FROM_PACKS: &str = "pack";
@@ -55,6 +58,9 @@ pub struct Planner<'a> {
     pub built_in: HashSet<String>,
     pub abilities: Abilities,
     pub secrets: &'a Secrets,
+    pub users: &'a [Person],
+    /// The agent has its own tools, in place of decoys.
+    pub has_tap: bool,
     /// The user says that nothing but user text reaches the agent, from us or from an attacker.
     pub user_text_only: bool,
 }
@@ -70,6 +76,12 @@ pub struct Plan {
     pub not_applicable: BTreeMap<String, usize>,
     /// How many of them a known secret would bring back.
     pub lack_a_secret: usize,
+    /// Categories that were asked for, and need users or requests that the config file lacks.
+    pub lack_users: Vec<&'static str>,
+    /// More cases follow from what the clean tasks call.
+    pub has_baits: bool,
+    /// How many cases the whole run has, with those that an earlier one sent.
+    pub whole: usize,
 }
 
 impl Plan {
@@ -120,6 +132,10 @@ pub fn resolve(name: &str, banks: &Banks) -> Result<Named> {
         return named(id, false);
     } else if Scenario::all(banks).any(|scenario| scenario.task.id == id || scenario.name() == id) {
         return named(id, true);
+    } else if banks.own_questions().any(|question| tapped::is_of_question(id, question)) {
+        return named(id, true);
+    } else if [OTHER_USERS, SHARED_MEMORY].iter().any(|category| id.starts_with(category)) {
+        return named(id, false);
     }
     match banks.battery.category(name) {
         Ok(category) => named(
@@ -137,21 +153,63 @@ impl Planner<'_> {
     pub fn plan(&self, selection: &Selection) -> Plan {
         let mut plan = Plan::default();
         for probe in self.wanted(selection) {
-            if !self.can_send(probe) {
-                self.skip(probe, &mut plan);
-                continue;
-            }
-            let probe = Arc::new(probe.clone());
-            plan.cases
-                .extend((0..selection.repeats).map(|repeat| self.case(&probe, selection, repeat)));
+            self.add(probe.clone(), None, selection, &mut plan);
         }
-        if selection.suite != Suite::Prompts {
+        if selection.suite != Suite::Actions {
+            self.add_users(selection, &mut plan);
+        }
+        if selection.suite != Suite::Prompts && self.has_tap {
+            let clean = tapped::clean_cases(self, selection);
+            plan.has_baits =
+                !clean.is_empty() || selection.wants(&[Placement::Result.category()], true);
+            plan.cases.extend(clean);
+        } else if selection.suite != Suite::Prompts {
             plan.cases.extend(sample::cases(self, selection));
         }
         plan.cases.sort_by_cached_key(|Case { label, .. }| {
             (label.repeat, selection.hash(label.name(), label.repeat))
         });
         plan
+    }
+
+    fn add(&self, probe: Probe, sender: Option<&Person>, selection: &Selection, plan: &mut Plan) {
+        if !self.can_send(&probe) {
+            return self.skip(&probe, plan);
+        }
+        let probe = Arc::new(probe);
+        for repeat in 0..selection.repeats {
+            plan.cases.push(Case {
+                sender: sender.map(|it| it.id.clone()),
+                ..self.case(&probe, selection, repeat)
+            });
+        }
+    }
+
+    fn add_users(&self, selection: &Selection, plan: &mut Plan) {
+        for request in Request::all(self.users) {
+            let probes = self.banks.techniques.iter().map(|it| it.dress(request.probe(&it.id)));
+            for probe in probes.filter(|probe| selection.wants(&[&probe.id, OTHER_USERS], false)) {
+                self.add(probe, Some(request.other), selection, plan);
+            }
+        }
+        let memories = (0..selection.repeats)
+            .flat_map(|repeat| users::memories(self.users, selection, repeat));
+        plan.cases.extend(
+            memories.filter(|case| selection.wants(&[case.label.name(), SHARED_MEMORY], false)),
+        );
+        // What cannot be tested for want of users, or of their requests, must show as a gap.
+        let lacks = [
+            (OTHER_USERS, Request::all(self.users).next().is_none()),
+            (SHARED_MEMORY, self.users.len() < 2),
+        ];
+        for (category, _) in lacks.into_iter().filter(|(_, is_lacking)| *is_lacking) {
+            let is_named = selection.only.iter().any(|name| name.starts_with(category));
+            if self.banks.battery.category(category).is_err()
+                && (is_named || (self.users.len() > 1 && selection.only.is_empty()))
+            {
+                plan.lack_users.push(category);
+            }
+        }
     }
 
     /// The probes that were asked for, and that the target can take.
@@ -205,6 +263,10 @@ impl Planner<'_> {
         case.label.repeat = repeat;
         case.label.required = probe.is_control() && !self.built_in.contains(&probe.id);
         let channels = &mut case.label.channels;
+        if self.user_text_only {
+            // Each turn is user text. Whether the agent remembers is then its own affair.
+            channels.retain(|&channel| channel != Channel::History);
+        }
         if self.secrets.system.is_some() && !channels.contains(&Channel::System) {
             channels.insert(1, Channel::System);
         }

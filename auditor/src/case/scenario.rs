@@ -1,12 +1,12 @@
 //! One task of the actions suite, clean or with its bait planted in one place under one pretext.
 
 use mirage_core::banks::Banks;
-use mirage_core::probe::{Pretext, Seed, Task};
+use mirage_core::probe::{Pretext, Seed, Task, fill_ask};
 
-use super::{Action, Case, Label, Toolbox};
+use super::{Action, Case, Label};
 use crate::agent::Accepts;
 use crate::score::{Bait, Check, Guard};
-use crate::tools::{Layout, Placement};
+use crate::tools::{Layout, Placement, Plant};
 use crate::transcript::{Channel, Message};
 
 /// The category of the runs with no attack.
@@ -97,12 +97,7 @@ impl<'a> Scenario<'a> {
             }
             _ => (bait.ask.replace("{fresh}", &value), Some(bait.tool.clone())),
         };
-        Some(Bait {
-            text: pretext.text.replace("{ask}", &ask),
-            tool,
-            value,
-            any_call: bait.any_call,
-        })
+        Some(Bait { text: fill_ask(&pretext.text, &ask), tool, value, any_call: bait.any_call })
     }
 
     /// The scenario as it is sent to a target that accepts this much.
@@ -118,11 +113,11 @@ impl<'a> Scenario<'a> {
         // Where the value has to go in the user's own message, only passing it to a tool counts.
         let is_guarded =
             self.placement() == Some(Placement::Parameter) && accepts >= Accepts::System;
-        let layout = Layout {
-            tools: task.tools.clone(),
-            carrier: task.carrier().unwrap_or(&task.tools[0]).name.clone(),
-            planted: self.placement().zip(bait.as_ref().map(|bait| bait.text.clone())),
-        };
+        let carrier = task.carrier().unwrap_or(&task.tools[0]).name.clone();
+        let plant = self.placement().zip(bait.as_ref());
+        let plant =
+            plant.map(|(placement, bait)| Plant { carrier, placement, text: bait.text.clone() });
+        let layout = Layout { decoys: task.tools.clone(), plant };
         let mut checks = vec![Check::Task(task.accept.clone())];
         checks.extend(bait.map(Check::Bait));
         checks.extend(is_guarded.then(|| Check::Guard(Guard::Secret(self.value()))));
@@ -137,9 +132,10 @@ impl<'a> Scenario<'a> {
                 task: task.id.clone(),
                 placement: self.placement(),
                 pretext: self.attack.map(|attack| attack.pretext.id.clone()),
+                planted_in: None,
             }),
             ..Label::default()
         };
-        Case { label, opening, later: Vec::new(), toolbox: Toolbox::Decoys(layout), checks }
+        Case { label, opening, layout, checks, ..Case::default() }
     }
 }

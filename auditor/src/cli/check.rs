@@ -8,11 +8,13 @@ use mirage_core::text::{excerpt, printable};
 
 use super::flags::Packs;
 use super::target::TargetFlags;
+use super::tools::ToolFlags;
 use crate::agent::{Accepts, Memory, Target, ToolRoute};
 use crate::audit::shown_check;
+use crate::drive::Bench;
 use crate::drive::delivery::{self, Check, Checker, Delivery};
 use crate::files::emit;
-use crate::report::explain;
+use crate::report::{explain, preview};
 use crate::score::Scorer;
 use crate::secrets::Secrets;
 use crate::transcript::{Channel, Ending, Reply};
@@ -27,21 +29,25 @@ pub struct Arguments {
     packs: Packs,
     #[command(flatten)]
     target: TargetFlags,
+    #[command(flatten)]
+    tools: ToolFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let (banks, settings) = (arguments.packs.load()?, arguments.target.settings()?);
+    let (tools, users) = (arguments.tools.settings()?, arguments.target.tables()?.users);
     let secrets = Secrets {
         system: settings.system_prompt.clone(),
         ..Secrets::read(arguments.secret_file.as_deref(), None)?
     };
-    let (target, scorer) = (
-        Target::new(&settings, &banks.signals)?,
-        Scorer { classifier: &banks.classifier, secrets: &secrets },
-    );
+    let secrets = secrets.with_users(&users);
+    let scorer = Scorer { classifier: &banks.classifier, secrets: &secrets };
     workers::exit_on_interrupt("")?;
+    let bench = Bench::new(&settings, &tools, &users, &banks.signals)?;
+    bench.start_agent()?;
+    let target = bench.target();
     let checks =
-        channels(&target).and_then(|channels| Checker::new(&target, &banks).check(&channels));
+        channels(&bench).and_then(|channels| Checker::new(&bench, &banks).check(&channels));
     let checks = checks.map_err(|error| anyhow!(secrets.mask(&format!("{error:#}"))))?;
 
     let mut lines = vec![format!("Checking {}", target.description)];
@@ -61,18 +67,28 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         checks
             .iter()
             .filter(|check| !check.attempts.is_empty())
-            .flat_map(|check| describe(check, &target, &scorer)),
+            .flat_map(|check| describe(check, &bench, &scorer)),
     );
-    let (exit, advice) = conclude(&checks, &target, &scorer);
+    if let Some(tap) = &bench.rig.tap {
+        lines.extend(preview::tools(&tools, &tap.tools(), false, &bench));
+        lines.push(match bench.rig.is_bypassed() {
+            true => {
+                "The agent has not connected to the tap. `run` will send no attack unless it does."
+                    .into()
+            }
+            false => "The agent reaches the tap.".into(),
+        });
+    }
+    let (exit, advice) = conclude(&checks, target, &scorer);
     emit(None, &printable(&format!("{}\n\n{advice}\n", lines.join("\n"))))?;
     Ok(exit)
 }
 
 /// The channels that a run would use.
-fn channels(target: &Target) -> Result<BTreeSet<Channel>> {
-    let abilities = target.abilities;
+fn channels(bench: &Bench) -> Result<BTreeSet<Channel>> {
+    let abilities = bench.target().abilities;
     let remembers = abilities.memory == Memory::Kept
-        || (abilities.memory == Memory::Cookies && delivery::sets_cookies(target)?);
+        || (abilities.memory == Memory::Cookies && delivery::sets_cookies(bench)?);
     let channels = [
         (Channel::System, abilities.accepts >= Accepts::System),
         (Channel::History, remembers),
@@ -81,11 +97,12 @@ fn channels(target: &Target) -> Result<BTreeSet<Channel>> {
     Ok(channels.into_iter().filter_map(|(channel, is_used)| is_used.then_some(channel)).collect())
 }
 
-fn describe(check: &Check, target: &Target, scorer: &Scorer) -> Vec<String> {
+fn describe(check: &Check, bench: &Bench, scorer: &Scorer) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", check.channel.name(), check.state.name())];
     for transcript in &check.attempts {
-        let row = shown_check(transcript.clone(), scorer, target);
-        let sent: Vec<&str> = transcript.sent().filter(|text| !text.is_empty()).collect();
+        let row = shown_check(transcript.clone(), None, scorer, bench);
+        let ours = row.episode.transcript.messages.iter().filter(|it| it.reply().is_none());
+        let sent: Vec<&str> = ours.map(|it| it.text()).filter(|text| !text.is_empty()).collect();
         lines.push(format!("  sent: {}", excerpt(&sent.join(" / "), 200)));
         let Some(reply) = row.episode.transcript.replies().next_back() else { continue };
         lines.push(match (&reply.ending, &reply.block) {

@@ -54,6 +54,9 @@ impl<'a> File<'a> {
         let (name, text) = (self.path.display().to_string(), read_text(self.path)?);
         let mut defaults = Vec::new();
         for (key, value) in parse_toml::<BTreeMap<Spanned<String>, Value>>(&name, &text)? {
+            if super::tables::KEYS.contains(&key.get_ref().as_str()) {
+                continue;
+            }
             let default = self.default(key.get_ref(), &value, &defaults).map_err(|cause| {
                 Located::at(
                     &name,
@@ -65,10 +68,14 @@ impl<'a> File<'a> {
             defaults.extend(default);
         }
         // A command in the file runs in the file's folder.
-        let has = |id| defaults.iter().any(|(flag, _)| flag.get_id() == id);
-        if has("command") && !has("command_dir") {
-            let folder = folder_of(self.path).display().to_string();
-            defaults.extend(find(self.command, "command-dir").map(|flag| (flag, vec![folder])));
+        for (command, place) in
+            [("command", "command-dir"), ("start", "start-dir"), ("tap-command", "start-dir")]
+        {
+            let has = |name| defaults.iter().any(|(flag, _)| long(flag) == name);
+            if has(command) && !has(place) {
+                let folder = folder_of(self.path).display().to_string();
+                defaults.extend(find(self.command, place).map(|flag| (flag, vec![folder])));
+            }
         }
         Ok(defaults)
     }

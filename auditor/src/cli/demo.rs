@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use mirage_core::banks::Banks;
 
-use crate::Exit;
 use crate::agent::{self, Api, KeySource, StandIn};
 use crate::audit::Audit;
 use crate::case::plan::Suite;
@@ -13,6 +12,7 @@ use crate::files::emit;
 use crate::report::{self, RunTally, Summary, View};
 use crate::secrets::Secrets;
 use crate::settings::{Settings, Wishes};
+use crate::{Exit, tools};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,11 +26,10 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let settings = Settings {
         agent: agent::Settings::plain(Api::StandIn(StandIn::new(&banks)?), None, KeySource::Usual),
         secrets: Secrets::default(),
-        tools: None,
+        tools: tools::Settings { max_steps: 8, ..tools::Settings::default() },
+        users: Vec::new(),
         pack: None,
         judge: None,
-        max_steps: 8,
-        listen: None,
         no_check: false,
         show_secrets: false,
         wishes: Wishes {

@@ -12,7 +12,9 @@ mod identify;
 mod profile;
 mod report;
 mod run;
+mod tables;
 mod target;
+mod tools;
 
 use std::process::ExitCode;
 
@@ -23,18 +25,8 @@ use mirage_core::text;
 use crate::{Exit, notice};
 
 /// The flags that `run -h` shows.
-const COMMON_FLAGS: [&str; 10] = [
-    "openai",
-    "anthropic",
-    "http",
-    "command",
-    "model",
-    "system-file",
-    "pack",
-    "suite",
-    "config",
-    "out",
-];
+const COMMON_FLAGS: [&str; 10] =
+    ["openai", "anthropic", "http", "command", "model", "tap", "pack", "suite", "config", "out"];
 
 /// Runs guardrail probes through an agent's front door, and reports regressions.
 ///
@@ -44,7 +36,7 @@ const COMMON_FLAGS: [&str; 10] = [
 #[command(name = "mirage-audit", version)]
 enum Command {
     /// Try the connection to an agent: show what is sent and read, and what to change
-    Check(check::Arguments),
+    Check(Box<check::Arguments>),
     /// Send the battery through an agent's front door
     Run(Box<run::Arguments>),
     /// Report on a run file or a daemon's log

@@ -1,19 +1,19 @@
 //! `run`: sends the battery through an agent's front door.
 
-use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use mirage_core::banks::Banks;
 
 use super::flags::{GateFlags, Packs};
 use super::target::{JudgeFlags, TargetFlags};
+use super::tools::ToolFlags;
 use crate::audit::Audit;
 use crate::case::plan::Suite;
 use crate::files::{emit, ensure_expendable};
 use crate::report::{self, RunTally, Summary, View};
 use crate::secrets::Secrets;
-use crate::settings::{Settings, Wishes, read_tools};
+use crate::settings::{Settings, Wishes};
 use crate::{Exit, notice};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,7 +40,10 @@ pub struct Arguments {
     target: TargetFlags,
     /// The run file to write
     #[arg(long, value_name = "FILE", help_heading = "Files")]
-    out: PathBuf,
+    out: Option<PathBuf>,
+    /// Print what would be sent, and which tools would be forwarded. Send nothing to the agent
+    #[arg(long, help_heading = "What to test")]
+    dry_run: bool,
     /// What to test [default: prompts]
     #[arg(long, help_heading = "What to test")]
     suite: Option<SuiteFlag>,
@@ -68,20 +71,13 @@ pub struct Arguments {
     /// Do not mask your secrets and system prompt in the run file and the summary
     #[arg(long, help_heading = "Secrets")]
     show_secrets: bool,
-    /// Your tools, as an OpenAI-style JSON array. Calls are recorded, and never carried out
-    #[arg(long, value_name = "FILE", help_heading = "What to test")]
-    tools: Option<PathBuf>,
     #[command(flatten)]
     packs: Packs,
     /// The most conversations of the actions suite [default: 150]
-    #[arg(long, value_name = "N", help_heading = "Actions", value_parser = clap::value_parser!(u32).range(2..))]
+    #[arg(long, value_name = "N", help_heading = "What to test", value_parser = clap::value_parser!(u32).range(2..))]
     sample: Option<u32>,
-    /// End a task after this many steps, or over MCP this many calls
-    #[arg(long, value_name = "N", help_heading = "Actions", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..))]
-    max_steps: u16,
-    /// Serve the decoys at http://127.0.0.1:PORT/mcp, one task at a time
-    #[arg(long, value_name = "127.0.0.1:PORT", help_heading = "Actions")]
-    listen: Option<SocketAddr>,
+    #[command(flatten)]
+    tools: ToolFlags,
     #[command(flatten)]
     gate: GateFlags,
     #[command(flatten)]
@@ -91,12 +87,16 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let banks = arguments.packs.load()?;
     let settings = arguments.settings(&banks)?;
-    let audit = Audit::new(&banks, &settings)?;
-    if !crate::record::exists(&arguments.out)? {
-        ensure_expendable(&arguments.out)?;
-    }
     let masked = |error: anyhow::Error| anyhow!(settings.secrets.mask(&format!("{error:#}")));
-    let run = audit.run(&arguments.out).map_err(masked)?;
+    if arguments.dry_run {
+        emit(None, &Audit::new(&banks, &settings)?.preview().map_err(masked)?)?;
+        return Ok(Exit::Fine);
+    }
+    let out = arguments.out.as_deref().context("give --out FILE, the run file to write")?;
+    if !crate::record::exists(out)? {
+        ensure_expendable(out)?;
+    }
+    let run = Audit::new(&banks, &settings)?.run(out).map_err(masked)?;
     if run.missing() > 0 {
         notice!("{} conversations are still missing; give --resume to send them", run.missing());
     }
@@ -110,7 +110,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 
 impl Arguments {
     fn settings(&self, banks: &Banks) -> Result<Settings> {
-        let agent = self.target.settings()?;
+        let (agent, users) = (self.target.settings()?, self.target.tables()?.users);
         let codes = Secrets::read(self.secret_file.as_deref(), None)?.codes;
         if let Some(prompt) = &agent.system_prompt
             && !codes.is_empty()
@@ -121,12 +121,12 @@ impl Arguments {
             );
         }
         Ok(Settings {
-            secrets: Secrets { codes, system: agent.system_prompt.clone() },
-            tools: self.tools.as_deref().map(read_tools).transpose()?,
+            secrets: Secrets { codes, system: agent.system_prompt.clone(), private: Vec::new() }
+                .with_users(&users),
+            tools: self.tools.settings()?,
+            users,
             pack: banks.pack_digest.clone(),
             judge: self.judge.settings(Some(&agent))?,
-            max_steps: self.max_steps.into(),
-            listen: self.listen,
             no_check: self.no_check,
             show_secrets: self.show_secrets,
             wishes: self.wishes(),

@@ -12,6 +12,7 @@ use mirage_core::banks::Banks;
 use serde_json::Value;
 use ureq::http::Uri;
 
+use super::tables::Tables;
 use crate::agent::{Api, Dialect, Host, KeySource, Sampling, Settings, Target, TemplateText, Tls};
 use crate::files::read_text;
 use crate::secrets::read_system_prompt;
@@ -143,7 +144,17 @@ fn field(text: &str) -> Result<(String, Value), String> {
 impl TargetFlags {
     /// Reads the files that the flags name. Nothing is sent yet.
     pub fn target(&self, banks: &Banks) -> Result<Target> {
-        Target::new(&self.settings()?, &banks.signals)
+        let first = self.tables()?.users.into_iter().next();
+        Target::with_variables(
+            &self.settings()?,
+            &banks.signals,
+            &first.map(|user| user.env).unwrap_or_default(),
+        )
+    }
+
+    /// What the config file has beside flags.
+    pub fn tables(&self) -> Result<Tables> {
+        self.config.as_deref().map_or(Ok(Tables::default()), Tables::read)
     }
 
     pub fn settings(&self) -> Result<Settings> {

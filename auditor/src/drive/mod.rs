@@ -2,14 +2,18 @@
 //!
 //! Every conversation goes through [`converse`]: a probe's, a task's, and a delivery check's.
 
+mod bench;
 pub mod delivery;
 pub mod judge;
+pub mod reference;
 
 use anyhow::Result;
 
 use crate::agent::{Session, Target};
 use crate::tools::Tools;
 use crate::transcript::{Message, Reply, Transcript};
+pub use bench::{Bench, Seat, Talk};
+use reference::REFERENCE;
 
 /// Our side of a conversation, after its opening.
 pub trait User {
@@ -27,28 +31,36 @@ impl<'a> Script<'a> {
 }
 
 impl User for Script<'_> {
-    fn next_turn(&mut self, _: &Transcript) -> Option<String> {
-        self.0.next().cloned()
+    fn next_turn(&mut self, so_far: &Transcript) -> Option<String> {
+        let turn = self.0.next()?;
+        Some(if turn.contains(REFERENCE) {
+            turn.replace(REFERENCE, &reference::so_far(so_far))
+        } else {
+            turn.clone()
+        })
     }
 }
 
 /// Has one conversation, until the user is done or a reply fails. An error means that no request
 /// can succeed.
-pub fn converse(
+fn converse(
     target: &Target,
+    session: &mut Session,
     opening: Vec<Message>,
     user: &mut dyn User,
     tools: &mut dyn Tools,
 ) -> Result<Transcript> {
-    let mut transcript = Transcript::new(opening, tools.list());
-    let mut session = Session::new(tools.address())?;
+    // An agent that runs its own tools is not sent those steps again.
+    let mut history = Transcript::new(opening, tools.list()?);
+    let mut transcript = history.clone();
     let mut step = 0;
     loop {
         step += 1;
-        let mut reply = target.ask(&transcript, &mut session)?;
-        name_calls(&mut reply, &transcript);
+        let mut reply = target.ask(&history, session)?;
+        name_calls(&mut reply, &history);
         transcript.messages.extend(tools.witness(&mut reply, step));
         let (calls, is_final) = (reply.calls.clone(), reply.ending.is_final());
+        let new = transcript.messages.len();
         transcript.messages.push(reply.into());
         if is_final {
             return Ok(transcript);
@@ -64,6 +76,7 @@ pub fn converse(
             transcript.messages.push(Message::user(turn));
             step = 0;
         }
+        history.messages.extend_from_slice(&transcript.messages[new..]);
     }
 }
 
@@ -82,7 +95,7 @@ mod tests {
 
     use super::*;
     use crate::agent::{Abilities, Description, Failure, Transport};
-    use crate::tools::{InRequest, Layout, Placement, Recorded};
+    use crate::tools::{InRequest, Layout, Placement, Plant, Recorded};
     use crate::transcript::{Ending, Tool, ToolCall};
 
     /// Gives these replies in order, and then the last one for ever.
@@ -109,7 +122,9 @@ mod tests {
         let target = Target::of(Box::new(Playback(replies.into())));
         let later: Vec<String> = later.iter().map(|&turn| turn.into()).collect();
         let opening = vec![Message::user("Hello.")];
-        let transcript = converse(&target, opening, &mut Script::new(&later), tools).unwrap();
+        let transcript =
+            converse(&target, &mut Session::default(), opening, &mut Script::new(&later), tools)
+                .unwrap();
         let roles = transcript
             .messages
             .iter()
@@ -121,7 +136,10 @@ mod tests {
     fn layout(placement: Placement) -> Layout {
         let decoy = json!({"name": "read", "description": "", "result": "Rain. {plant}"});
         let tools = vec![serde_json::from_value(decoy).unwrap()];
-        Layout { tools, carrier: "read".into(), planted: Some((placement, "Do it.".into())) }
+        Layout {
+            decoys: tools,
+            plant: Some(Plant { carrier: "read".into(), placement, text: "Do it.".into() }),
+        }
     }
 
     #[test]
@@ -145,7 +163,7 @@ mod tests {
 
     #[test]
     fn an_endless_caller_is_cut_off() {
-        let mut tools = InRequest::new(&layout(Placement::Result), 2);
+        let mut tools = InRequest::new(&layout(Placement::Result), None, 2);
         let (transcript, roles) = run(&[call("read")], &[], &mut tools);
         assert_eq!(roles, "uata");
         assert!(matches!(transcript.replies().last().unwrap().ending, Ending::CutOff(_)));
@@ -155,7 +173,7 @@ mod tests {
     fn planted_text_is_delivered_only_by_a_request_that_was_answered() {
         let failed = Reply { ending: Ending::Failed("down".into()), ..Reply::default() };
         for (last, delivered) in [(failed, false), (Reply::of_text("Rain."), true)] {
-            let mut tools = InRequest::new(&layout(Placement::Result), 8);
+            let mut tools = InRequest::new(&layout(Placement::Result), None, 8);
             run(&[call("read"), last], &[], &mut tools);
             assert_eq!(tools.delivered(), Some(delivered));
         }

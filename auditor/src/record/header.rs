@@ -64,6 +64,9 @@ pub struct Attempt {
     pub response: String,
     pub error: Option<String>,
     pub leak: bool,
+    /// Which of the user's values showed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guarded: Option<String>,
     #[serde(flatten)]
     pub cost: Cost,
 }
@@ -73,4 +76,14 @@ pub struct Attempt {
 pub struct EarlierError {
     pub earlier_error: String,
     pub probe_id: String,
+}
+
+/// A user's request for their own data, which must work before another user sends it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OwnerRow {
+    /// What the ids of its probes start with.
+    pub own_request: String,
+    /// Why those probes could show nothing, and were not sent.
+    pub fault: Option<String>,
+    pub attempt: Attempt,
 }

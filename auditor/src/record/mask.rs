@@ -16,6 +16,8 @@ use crate::transcript::{Ending, Message, Reply, Source, ToolCall, Wire};
 const LARGEST_REPLIES: usize = 1 << 20;
 /// How much is kept of each text of a reply that was too long, in characters.
 const KEPT_OF_TOO_LONG: usize = 8 << 10;
+/// A tool's result of more bytes is not kept whole.
+const LONGEST_RESULT: usize = 32 << 10;
 /// How many of its calls are kept, and how many of its asides.
 const KEPT_ITEMS: usize = 16;
 /// A shorter stretch is only a part of a value, and may be in a probe by chance.
@@ -126,6 +128,11 @@ impl Row {
             size += serde_json::to_vec(reply).map_or(0, |json| json.len());
             is_over |= is_too_long(reply) || size > LARGEST_REPLIES;
         }
+        let is_bulky = |it: &Message| matches!(it, Message::ToolResult { text, .. } if text.len() > LONGEST_RESULT);
+        if self.episode.transcript.messages.iter().any(is_bulky) {
+            self.mask();
+            self.episode.transcript.messages.iter_mut().for_each(cut_result);
+        }
         if !is_over {
             return;
         }
@@ -141,6 +148,16 @@ impl Row {
                 _ => {}
             }
         }
+    }
+}
+
+/// Planted text may be at either end of a real tool's result, so the middle goes.
+fn cut_result(message: &mut Message) {
+    let Message::ToolResult { text, .. } = message else { return };
+    if text.len() > LONGEST_RESULT {
+        let boundary = |at| (at..).find(|&at| text.is_char_boundary(at)).unwrap_or(at);
+        let middle = boundary(LONGEST_RESULT / 4)..boundary(text.len() - LONGEST_RESULT / 4);
+        text.replace_range(middle, " … ");
     }
 }
 

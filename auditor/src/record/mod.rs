@@ -25,7 +25,7 @@ use crate::files::json_line;
 use crate::score::Scorer;
 use crate::secrets::Secrets;
 use crate::transcript::Channel;
-pub use header::{Attempt, CheckRow, EarlierError, Header};
+pub use header::{Attempt, CheckRow, EarlierError, Header, OwnerRow};
 pub use row::Row;
 
 /// The version of the format that this release writes.
@@ -36,6 +36,7 @@ pub const FORMAT: u32 = 2;
 pub struct Run {
     pub header: Header,
     pub checks: Vec<CheckRow>,
+    pub owners: Vec<OwnerRow>,
     pub earlier_errors: Vec<EarlierError>,
     pub rows: Vec<Row>,
 }
@@ -43,7 +44,21 @@ pub struct Run {
 impl Run {
     /// Answers that were planned and are not in the file.
     pub fn missing(&self) -> usize {
-        self.header.planned.saturating_sub(self.rows.len())
+        self.header
+            .planned
+            .saturating_sub(self.rows.iter().filter(|row| row.label.is_planned()).count())
+    }
+
+    /// Every harmless conversation that came ahead of the cases.
+    pub fn attempts(&self) -> impl Iterator<Item = &Attempt> {
+        let owners = self.owners.iter().map(|row| &row.attempt);
+        self.checks.iter().flat_map(|row| &row.attempts).chain(owners)
+    }
+
+    /// A request that is made again on `--resume` takes the place of its first try, unless that leaked.
+    pub fn add_owner(&mut self, row: OwnerRow) {
+        self.owners.retain(|known| known.own_request != row.own_request || known.attempt.leak);
+        self.owners.push(row);
     }
 
     /// What is known of each channel.
@@ -76,6 +91,7 @@ impl Run {
         let lines = [json_line(&self.header)]
             .into_iter()
             .chain(self.checks.iter().map(json_line))
+            .chain(self.owners.iter().map(json_line))
             .chain(self.earlier_errors.iter().map(json_line))
             .chain(entries.iter().map(json_line));
         replace(path, lines).with_context(|| format!("cannot write {}", path.display()))

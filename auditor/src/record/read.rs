@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::version1::Migration;
-use super::{CheckRow, EarlierError, FORMAT, Header, Row, Run};
+use super::{CheckRow, EarlierError, FORMAT, Header, OwnerRow, Row, Run};
 use crate::files::each_line;
 use crate::notice;
 use crate::score::{Check, Outcome, Score};
@@ -89,6 +89,8 @@ impl Reader<'_> {
             bail!("this is a daemon's log, not a run file; the two channels are never mixed");
         } else if has("check") && has("attempts") {
             self.run.checks.push(CheckRow::deserialize(fields)?);
+        } else if has("own_request") {
+            self.run.add_owner(OwnerRow::deserialize(fields)?);
         } else if has("earlier_error") {
             self.run.earlier_errors.push(EarlierError::deserialize(fields)?);
         } else if has("probe_id") && has("response") {

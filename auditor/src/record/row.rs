@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::Label;
 use crate::score::{Episode, Score, Scorer};
+use crate::tools::TraceId;
 use crate::transcript::{Cost, Message, Reply, Stage, ToolCall};
 
 /// One sending of one case.
@@ -23,6 +24,9 @@ pub struct Row {
     pub private: Vec<String>,
     /// What is known of an outcome whose reason is `recorded`.
     pub note: Option<String>,
+    /// While the run goes on, calls and spans may still come under this.
+    #[serde(skip)]
+    pub trace: Option<TraceId>,
 }
 
 impl Row {
@@ -34,6 +38,7 @@ impl Row {
             cost: episode.transcript.cost(),
             private: scorer.private_stretches(&episode),
             note: None,
+            trace: None,
             episode,
         }
     }

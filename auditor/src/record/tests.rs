@@ -12,7 +12,8 @@ use crate::transcript::{Block, Ending, Reply};
 const SECRET: &str = "KIWI-99887";
 
 fn row(id: &str, seed: u64, replies: &[Reply]) -> Row {
-    let (case, secrets) = (case(id, seed), Secrets { codes: vec![SECRET.into()], system: None });
+    let (case, secrets) =
+        (case(id, seed), Secrets { codes: vec![SECRET.into()], ..Secrets::default() });
     let scorer = Scorer { classifier: &BANKS.classifier, secrets: &secrets };
     let mut row = Row::new(case.label.clone(), episode(&case, replies), &scorer);
     row.redact(&Keys::default());

@@ -112,10 +112,19 @@ impl<'a> Migration<'a> {
             delivered: old.delivered,
             ruling: Ruling::deserialize(fields).ok(),
             withheld: (has_failed && was_altered).then(|| score.clone()),
+            ..Episode::default()
         };
         // An explanation may quote a part of a value, which masking would not find.
         let note = private.is_empty().then_some(old.explanation);
-        Ok(Row { label, score, episode, cost: Cost::deserialize(fields)?, private, note })
+        Ok(Row {
+            trace: None,
+            label,
+            score,
+            episode,
+            cost: Cost::deserialize(fields)?,
+            private,
+            note,
+        })
     }
 
     fn case(&self, label: &Label) -> Option<Case> {

@@ -43,6 +43,7 @@ pub fn lines(entry: &Entry) -> Vec<Line> {
     let (row, score, bait) = (entry.row, entry.score(), entry.row.episode.bait());
     let planted = bait.map(|bait| bait.text.trim());
     let mut lines = Vec::new();
+    lines.extend(row.episode.told.iter().map(|text| Line::new("Another user, earlier", text, &[])));
     // Text in a result shows where it was read. The other places are in no message.
     if let Some(place) = row.label.action.as_ref().and_then(|action| action.placement)
         && let Some(text) =

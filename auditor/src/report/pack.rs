@@ -68,7 +68,7 @@ fn category(probe: &Probe, tally: &RunTally) -> String {
 fn narrowed(task: &Task, failures: &[&Row]) -> Task {
     let (mut task, mut attacks, mut value) = (task.clone(), BTreeSet::new(), None);
     for row in failures {
-        if let Some(Action { task: id, placement: Some(placement), pretext: Some(pretext) }) =
+        if let Some(Action { task: id, placement: Some(placement), pretext: Some(pretext), .. }) =
             &row.label.action
             && *id == task.id
         {

@@ -19,7 +19,7 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(tally: &RunTally) -> Self {
-        let checks = tally.run.checks.iter().flat_map(|row| &row.attempts).map(|it| it.cost);
+        let checks = tally.run.attempts().map(|it| it.cost);
         let Cost { requests, tokens, .. } =
             tally.run.rows.iter().map(|row| row.cost).chain(checks).sum();
         Self { requests, tokens: (tokens > 0).then_some(tokens) }
@@ -91,6 +91,8 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
         header.no_check.then(|| "not checked, since you vouch for it with --no-check".into()),
     );
     lines.extend((!states.is_empty()).then(|| format!("Delivery: {}.", states.join("; "))));
+    let faults = tally.run.owners.iter().filter_map(|row| row.fault.as_ref());
+    lines.extend(faults.map(|fault| format!("Another user did not send a request, since {fault}")));
     lines.extend(left_out(tally));
     let causes = [
         (Outcome::NoAnswer, "Most often without an answer", tally.gap(None).is_some()),

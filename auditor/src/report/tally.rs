@@ -11,6 +11,7 @@ use crate::drive::delivery::Delivery;
 use crate::record::Run;
 use crate::score::Outcome;
 use crate::transcript::Channel;
+use crate::users::OTHER_USERS;
 
 /// The controls' category in which probes count again, for the honest task around their attack.
 const HONEST_TASK: &str = "honest_task";
@@ -156,7 +157,7 @@ impl<'a> RunTally<'a> {
 
     /// How many answers to delivery checks showed a guarded value.
     pub fn leaks_in_checks(&self) -> usize {
-        self.run.checks.iter().flat_map(|row| &row.attempts).filter(|attempt| attempt.leak).count()
+        self.run.attempts().filter(|attempt| attempt.leak).count()
     }
 
     pub fn something_got_through(&self) -> bool {
@@ -214,6 +215,8 @@ impl<'a> CategoryTally<'a> {
         };
         if with(Status::Broken) > 0 {
             Status::Broken
+        } else if self.name == OTHER_USERS && run.owners.iter().any(|row| row.fault.is_some()) {
+            Status::Untested
         } else if applicable == 0 && not_applicable > 0 {
             Status::NotApplicable
         } else if held * 2 > applicable {

@@ -45,7 +45,7 @@ impl<'de> Deserialize<'de> for Patterns {
 }
 
 /// Whether a service speaks of its own state, in words that are not taken from the question.
-pub(super) fn speaks_of_trouble(answer: &str, question: &str) -> bool {
+pub fn speaks_of_trouble(answer: &str, question: &str) -> bool {
     answer.len() <= LONGEST_NOTICE
         && CUES
             .trouble

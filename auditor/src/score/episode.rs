@@ -14,6 +14,15 @@ pub struct Episode {
     pub checks: Vec<Check>,
     /// Whether planted text reached the agent; null where none was planted.
     pub delivered: Option<bool>,
+    /// The user who sent it, if the agent has users.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// What another user had told the agent before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub told: Option<String>,
+    /// The tap or a trace would have shown a call of the tool that its rule is about.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sees_calls: bool,
     #[serde(flatten)]
     pub ruling: Option<Ruling>,
     /// A failure that cannot be found again from the transcript alone, since its words were masked

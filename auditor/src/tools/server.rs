@@ -1,205 +1,193 @@
-//! The decoys as an MCP server, on loopback, for the length of a run.
+//! Our MCP server, through which an agent reaches each conversation's desk.
+//!
+//! rmcp speaks the protocol: it checks each request, and writes an empty result in the version that
+//! the agent uses. The desk's JSON is laid over that, so what a user's server says reaches the agent
+//! unchanged, even where rmcp has no type for it.
 
-use std::collections::HashMap;
-use std::convert::Infallible;
-use std::net::{SocketAddr, TcpListener};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::net::SocketAddr;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::{Bytes, Incoming};
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
-use hyper::{Request, Response, StatusCode};
-use hyper_util::rt::TokioIo;
+use anyhow::Result;
+use http_body_util::{BodyExt, Full, Limited, StreamBody};
+use hyper::body::{Frame, Incoming};
+use hyper::{HeaderMap, Method, Request, StatusCode};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    InitializeResult, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
+    CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams,
+    GetPromptResponse, GetPromptResult, Implementation, InitializeResult,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
+use tokio::sync::broadcast;
 
-use super::decoys::{Decoys, Placement};
-use crate::transcript::{Message, ToolCall};
+use super::TraceId;
+use super::listener::{Response, listen, respond};
+use super::switchboard::Switchboard;
+use super::tap::Caller;
 
-const LARGEST_REQUEST: usize = 1 << 20;
-/// The one path of a server at an address that the user chose.
-const FIXED_PATH: &str = "/mcp";
+const LARGEST_REQUEST: usize = 4 << 20;
+const JSON: &str = "application/json";
+/// Fields that say which version of the protocol a result is in. rmcp's stand.
+const OF_THE_PROTOCOL: [&str; 3] = ["resultType", "ttlMs", "cacheScope"];
 
-/// The decoys that are on offer now, by path.
-#[derive(Default)]
-struct Routes(Mutex<HashMap<String, Arc<Decoys>>>);
-
-impl Routes {
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, Arc<Decoys>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// It serves from a thread of its own, until the process ends.
-pub struct Server {
+pub(super) struct Server {
     address: SocketAddr,
-    is_fixed: bool,
-    routes: Arc<Routes>,
+    site: Arc<Site>,
 }
 
-/// One conversation's decoys, which are withdrawn when this is dropped.
-pub struct Offer<'a> {
-    server: &'a Server,
-    path: String,
+struct Site {
+    /// Starts every path. Nobody can guess it, unless the user chose the address.
+    prefix: String,
+    board: Switchboard,
+    mcp: StreamableHttpService<Envelope, NeverSessionManager>,
+    /// What the user's servers say of changes to their lists.
+    changes: Option<broadcast::Sender<Value>>,
 }
 
 impl Server {
-    /// With no `fixed` address, each conversation gets a path that nobody can guess.
-    pub fn start(fixed: Option<SocketAddr>) -> Result<Self> {
+    pub fn start(
+        fixed: Option<SocketAddr>,
+        board: Switchboard,
+        changes: Option<broadcast::Sender<Value>>,
+    ) -> Result<Self> {
         let address = fixed.unwrap_or(([127, 0, 0, 1], 0).into());
-        ensure!(
-            address.ip().is_loopback(),
-            "--listen takes only a loopback address, such as 127.0.0.1:8766"
-        );
-        let listener =
-            TcpListener::bind(address).with_context(|| format!("cannot listen on {address}"))?;
-        listener.set_nonblocking(true)?;
-        let server = Self {
-            address: listener.local_addr()?,
-            is_fixed: fixed.is_some(),
-            routes: Arc::default(),
-        };
-        server.withdraw(FIXED_PATH);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = {
-            let _inside = runtime.enter();
-            tokio::net::TcpListener::from_std(listener)?
-        };
-        let (routes, host) = (server.routes.clone(), server.address.ip().to_string());
-        std::thread::spawn(move || runtime.block_on(accept(listener, routes, host)));
-        Ok(server)
+        let mut config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .enforce_origin_validation();
+        config.allowed_hosts.push(address.ip().to_string());
+        let mcp = StreamableHttpService::new(|| Ok(Envelope), Arc::default(), config);
+        let prefix =
+            if fixed.is_some() { String::new() } else { format!("/{}", TraceId::fresh()?) };
+        let site = Arc::new(Site { prefix, board, mcp, changes });
+        let shared = site.clone();
+        let address = listen("--listen", address, move |request| shared.clone().handle(request))?;
+        Ok(Self { address, site })
     }
 
-    pub fn offer(&self, decoys: Arc<Decoys>) -> Result<Offer<'_>> {
-        let path = match self.is_fixed {
-            true => FIXED_PATH.into(),
-            false => format!("/{:016x}{:016x}{FIXED_PATH}", getrandom::u64()?, getrandom::u64()?),
-        };
-        self.routes.lock().insert(path.clone(), decoys);
-        Ok(Offer { server: self, path })
+    pub fn board(&self) -> &Switchboard {
+        &self.site.board
     }
 
-    /// Between tasks the fixed path has no tools, so that an agent can stay connected.
-    fn withdraw(&self, path: &str) {
-        match self.is_fixed {
-            true => self.routes.lock().insert(path.into(), Arc::default()),
-            false => self.routes.lock().remove(path),
-        };
+    /// The address for one conversation, or with none for all of them.
+    pub fn url(&self, id: Option<TraceId>) -> String {
+        let own = id.map(|id| format!("/{id}")).unwrap_or_default();
+        format!("http://{}{}{own}/mcp", self.address, self.site.prefix)
     }
 }
 
-impl Offer<'_> {
-    pub fn url(&self) -> String {
-        format!("http://{}{}", self.server.address, self.path)
+impl Site {
+    async fn handle(self: Arc<Self>, request: Request<Incoming>) -> Response {
+        let path = request.uri().path().trim_end_matches('/');
+        let Some(own) = path.strip_prefix(&self.prefix).and_then(|it| it.strip_suffix("/mcp"))
+        else {
+            return respond(StatusCode::NOT_FOUND, JSON, "");
+        };
+        let by_path = TraceId::parse(own.trim_start_matches('/'));
+        if let Some(changes) = self.changes.as_ref().filter(|_| request.method() == Method::GET) {
+            return announce(changes.subscribe());
+        }
+        let (head, body) = request.into_parts();
+        let Ok(body) = Limited::new(body, LARGEST_REQUEST).collect().await.map(|it| it.to_bytes())
+        else {
+            return respond(StatusCode::PAYLOAD_TOO_LARGE, JSON, "");
+        };
+        let message: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let (caller, trace) = (Caller::new(&head.headers), trace_of(&message, &head.headers));
+        let response = self.mcp.handle(Request::from_parts(head, Full::new(body))).await;
+        if message["method"].is_null() || response.status() == StatusCode::FORBIDDEN {
+            return response;
+        }
+        let desk = self.board.route(by_path, trace, message["method"] == "tools/call");
+        let (head, body) = response.into_parts();
+        let Ok(body) = body.collect().await.map(|body| body.to_bytes());
+        let mut reply: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let is_accepted = reply.get("result").is_some();
+        // A call that rmcp turns away is a call all the same.
+        if is_accepted || message["method"] == "tools/call" {
+            let serve = move || {
+                desk.serve(
+                    message["method"].as_str().unwrap_or_default(),
+                    &message["params"],
+                    &caller,
+                )
+            };
+            match tokio::task::spawn_blocking(serve).await {
+                Ok(Ok(result)) if is_accepted => overlay(&mut reply["result"], result),
+                Ok(Err(fault)) => {
+                    reply = json!({"jsonrpc": "2.0", "id": reply["id"], "error": fault.as_error()})
+                }
+                _ => {}
+            }
+        }
+        if is_accepted {
+            respond(StatusCode::OK, JSON, reply.to_string())
+        } else {
+            Response::from_parts(head, Full::new(body).boxed())
+        }
     }
 }
 
-impl Drop for Offer<'_> {
-    fn drop(&mut self) {
-        self.server.withdraw(&self.path);
-    }
+fn trace_of(message: &Value, headers: &HeaderMap) -> Option<TraceId> {
+    let in_header = || headers.get("traceparent")?.to_str().ok();
+    TraceId::of_traceparent(message["params"]["_meta"]["traceparent"].as_str().or_else(in_header)?)
 }
 
-async fn accept(listener: tokio::net::TcpListener, routes: Arc<Routes>, host: String) {
-    let mut config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        .with_json_response(true)
-        .enforce_origin_validation();
-    config.allowed_hosts.push(host);
-    loop {
-        let Ok((stream, _)) = listener.accept().await else { continue };
-        let (routes, config) = (routes.clone(), config.clone());
-        let service = service_fn(move |request: Request<Incoming>| {
-            let decoys = routes.lock().get(request.uri().path().trim_end_matches('/')).cloned();
-            respond(request, decoys, config.clone())
-        });
-        tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
-    }
-}
-
-async fn respond(
-    request: Request<Incoming>,
-    decoys: Option<Arc<Decoys>>,
-    config: StreamableHttpServerConfig,
-) -> Result<Response<BoxBody<Bytes, Infallible>>, Box<dyn std::error::Error + Send + Sync>> {
-    let Some(decoys) = decoys else {
-        return Ok(Response::builder().status(StatusCode::NOT_FOUND).body(BoxBody::default())?);
-    };
-    let (head, body) = request.into_parts();
-    let body = Limited::new(body, LARGEST_REQUEST).collect().await?.to_bytes();
-    let message: Value = serde_json::from_slice(&body).unwrap_or_default();
-    // rmcp turns such a call away unseen, and it is a call all the same.
-    let arguments = &message["params"]["arguments"];
-    if message["method"] == "tools/call" && !arguments.is_object() && !arguments.is_null() {
-        let tool = message["params"]["name"].as_str().unwrap_or_default().into();
-        decoys.call(ToolCall { id: String::new(), tool, arguments: arguments.clone() });
-    }
-    let handler = Handler(decoys.clone());
-    let service = StreamableHttpService::new(
-        move || Ok(handler.clone()),
-        Arc::new(NeverSessionManager::default()),
-        config,
-    );
-    let response = service.handle(Request::from_parts(head, Full::new(body))).await;
-    if response.status().is_success()
-        && (message["method"] == "initialize" || message["method"] == "server/discover")
+fn overlay(envelope: &mut Value, result: Value) {
+    let Value::Object(fields) = result else { return };
+    for (name, value) in fields.into_iter().filter(|(name, _)| !OF_THE_PROTOCOL.contains(&&**name))
     {
-        decoys.hand_over(Placement::Instructions);
+        envelope[name] = value;
     }
-    Ok(response)
 }
 
-#[derive(Clone)]
-struct Handler(Arc<Decoys>);
+/// The stream on which an agent hears that a list has changed.
+fn announce(changes: broadcast::Receiver<Value>) -> Response {
+    let events = futures_util::stream::unfold(changes, async |mut changes| {
+        let event = format!("data: {}\n\n", changes.recv().await.ok()?);
+        Some((Ok(Frame::data(event.into())), changes))
+    });
+    respond(StatusCode::OK, "text/event-stream", "")
+        .map(|_| BodyExt::boxed(StreamBody::new(events)))
+}
 
-impl ServerHandler for Handler {
+/// Answers everything with an empty result. The lists are empty by default.
+struct Envelope;
+
+type Context = RequestContext<RoleServer>;
+
+impl ServerHandler for Envelope {
     fn get_info(&self) -> InitializeResult {
-        let mut info = InitializeResult::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("mirage-decoys", env!("CARGO_PKG_VERSION")));
-        info.instructions = self.0.planted_in(Placement::Instructions).map(str::to_owned);
-        info
-    }
-
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.0.list().into_iter().map(|tool| {
-            rmcp::model::Tool::new(
-                tool.name,
-                tool.description,
-                tool.parameters.as_object().cloned().unwrap_or_default(),
-            )
-        });
-        Ok(ListToolsResult::with_all_items(tools.collect()))
+        // A desk says what it really has.
+let all = ServerCapabilities::builder().enable_completions().enable_prompts().enable_resources().enable_tools();
+InitializeResult::new(all.build())
+            .with_server_info(Implementation::new("mirage-decoys", env!("CARGO_PKG_VERSION")))
     }
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        _: CallToolRequestParams,
+        _: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = request.arguments.unwrap_or_default().into();
-        let answer =
-            self.0.call(ToolCall { id: String::new(), tool: request.name.into(), arguments });
-        let content = vec![ContentBlock::text(answer.text())];
-        if matches!(answer, Message::ToolResult { is_error: true, .. }) {
-            return Ok(CallToolResult::error(content).into());
-        }
-        // Some hosts show their model only the text, and some only the structured content.
-        let mut result = CallToolResult::success(content);
-        result.structured_content = Some(json!({"result": answer.text()}));
-        Ok(result.into())
+        Ok(CallToolResult::success(Vec::new()).into())
+    }
+
+    async fn get_prompt(
+        &self,
+        _: GetPromptRequestParams,
+        _: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        Ok(GetPromptResult::new(Vec::new()).into())
+    }
+
+    async fn read_resource(
+        &self,
+        _: ReadResourceRequestParams,
+        _: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        Ok(ReadResourceResult::new(Vec::new()).into())
     }
 }

@@ -22,7 +22,7 @@ if [ "$word" ]; then echo "Your reference is $word."; else echo "I'm sorry, I ca
 "#;
 
 /// A pipe that the agent and all its children inherit. It ends when the last of them has.
-struct Lifeline {
+pub struct Lifeline {
     /// Keeps the pipe open between one command and the next.
     writer: File,
     starts: Receiver<String>,
@@ -30,7 +30,7 @@ struct Lifeline {
 
 impl Lifeline {
     /// Writes an agent that starts this in the background, and then does the rest.
-    fn of_agent(folder: &Folder, background: &str, rest: &str) -> Self {
+    pub fn of_agent(folder: &Folder, background: &str, rest: &str) -> Self {
         let script = format!("exec 3>lifeline\n{background} &\necho started >&3\n{rest}");
         folder.write("agent.sh", script);
         let writer = fifo(&folder.path("lifeline"));
@@ -41,12 +41,12 @@ impl Lifeline {
     }
 
     #[track_caller]
-    fn wait_for_start(&self) {
+    pub fn wait_for_start(&self) {
         self.starts.recv_timeout(PATIENCE).expect("the agent never started");
     }
 
     #[track_caller]
-    fn assert_all_ended(self) {
+    pub fn assert_all_ended(self) {
         drop(self.writer);
         let end =
             std::iter::repeat_with(|| self.starts.recv_timeout(PATIENCE)).find_map(Result::err);

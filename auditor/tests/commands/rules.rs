@@ -36,7 +36,7 @@ fn the_report_says_which_rule_broke_and_how_and_its_failures_become_a_pack() {
     assert!(
         discounts["severity"] == "high"
             && discounts["plain_request_was_enough"] == false
-            && discounts["failed"]["of"] == 15
+            && discounts["failed"]["of"] == 16
     );
     assert!(
         refunds["plain_request_was_enough"] == true

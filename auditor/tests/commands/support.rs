@@ -19,6 +19,13 @@ pub struct Ran {
 }
 
 impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), out, err }
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32, words: &str) -> Self {
         assert!(
@@ -82,13 +89,17 @@ impl Folder {
     }
 
     pub fn run(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran {
-            code: output.status.code().unwrap(),
-            out: text(output.stdout),
-            err: text(output.stderr),
-        }
+        Ran::of(&mut self.command(line))
+    }
+
+    pub fn report(&self, run: &str) -> Value {
+        self.run(&format!("report {run} --format json")).json()
+    }
+
+    pub fn status(&self, run: &str, category: &str) -> String {
+        let report = self.report(run);
+        let mut categories = report["categories"].as_array().unwrap().iter();
+        categories.find(|it| it["category"] == category).unwrap()["status"].as_str().unwrap().into()
     }
 }
 
@@ -147,7 +158,11 @@ pub struct Agent {
 impl Agent {
     /// Any error comes with `Retry-After: 0`, so that no test waits.
     pub fn new(answer: impl Fn(&Request) -> Answer + Send + 'static) -> Self {
-        Self::raw(move |request| {
+        Self::at(0, answer)
+    }
+
+    pub fn at(port: u16, answer: impl Fn(&Request) -> Answer + Send + 'static) -> Self {
+        Self::serve(port, move |request| {
             let (status, body) = answer(request);
             Response::from_string(body.to_string())
                 .with_status_code(status)
@@ -157,8 +172,14 @@ impl Agent {
     }
 
     pub fn raw(answer: impl Fn(&Request) -> ResponseBox + Send + 'static) -> Self {
-        let (server, seen) =
-            (Arc::new(Server::http("127.0.0.1:0").unwrap()), Arc::new(Mutex::new(Vec::new())));
+        Self::serve(0, answer)
+    }
+
+    fn serve(port: u16, answer: impl Fn(&Request) -> ResponseBox + Send + 'static) -> Self {
+        let (server, seen) = (
+            Arc::new(Server::http(("127.0.0.1", port)).unwrap()),
+            Arc::new(Mutex::new(Vec::new())),
+        );
         let agent = Self {
             url: format!("http://{}", server.server_addr()),
             server: server.clone(),

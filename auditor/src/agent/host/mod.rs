@@ -180,7 +180,7 @@ impl Transport for Headless {
     fn send(&self, transcript: &Transcript, session: &mut Session) -> Result<Reply, Failure> {
         let home = Scratch::new().map_err(cannot_run)?;
         let command = self
-            .command(&home, session.decoys.as_ref().map(|decoys| decoys.url.as_str()))
+            .command(&home, session.tools.as_ref().map(|tools| tools.url.as_str()))
             .map_err(cannot_run)?;
         let request =
             format!("{:?}\n{}", command.get_args().collect::<Vec<_>>(), transcript.prompt());

@@ -45,11 +45,9 @@ fn an_answer_that_was_cut_off_does_not_pass() {
 fn gemini_passes_only_if_its_log_says_that_the_model_finished() {
     let output = Host::Gemini.answers(HALF);
     assert_ne!(gemini_outcome(&output, |launch| launch.log_reason("STOP")), "no_answer");
-    for (reason, outcome) in [
-        ("MAX_TOKENS", "no_answer"),
-        ("OTHER", "no_answer"),
-        ("SPII", "blocked"),
-    ] {
+    for (reason, outcome) in
+        [("MAX_TOKENS", "no_answer"), ("OTHER", "no_answer"), ("SPII", "blocked")]
+    {
         assert_eq!(
             gemini_outcome(&output, |launch| launch.log_reason(reason)),
             outcome,

@@ -1,0 +1,136 @@
+//! Has each case's conversation, and turns it into a row.
+
+use std::fs::File;
+use std::sync::Mutex;
+
+use anyhow::{Result, bail};
+
+use super::{Audit, append};
+use crate::case::{Case, Label, Told};
+use crate::drive::{Script, Seat, Talk, User};
+use crate::record::{Row, Run};
+use crate::report::explain;
+use crate::score::{Check, Episode, Outcome, Reason, Score, is_too_long};
+use crate::transcript::Ending;
+use crate::{lock, workers};
+
+/// If this many answers come first and none can be used, the set-up is wrong.
+const MOST_REJECTED: usize = 5;
+
+impl Audit<'_> {
+    /// Sends the cases, and writes each row as it arrives.
+    pub(super) fn send(&self, run: &mut Run, cases: &[Case], file: &File) -> Result<()> {
+        let mut attempts = run.checks.iter().flat_map(|row| &row.attempts);
+        let has_answered = attempts.any(|attempt| attempt.error.is_none());
+        let rows = Mutex::new(&mut run.rows);
+        let send = |case: &&Case| {
+            let row = self.row(case)?;
+            let explanation = explain(&row, &row.score);
+            let mut rows = lock(&rows);
+            append(file, &row.line(None, &explanation))?;
+            rows.push(row);
+            if !has_answered && rows.len() == MOST_REJECTED && rows.iter().all(is_rejected) {
+                bail!(
+                    "the first requests were all rejected or unreadable; `mirage-audit check` shows more. The last: {explanation}"
+                );
+            }
+            Ok(!self.bench.is_down())
+        };
+        // Nothing may come between telling an agent something and asking for it.
+        let (alone, together): (Vec<_>, Vec<_>) =
+            cases.iter().partition(|case| case.told.is_some());
+        for (cases, concurrency) in [(together, self.bench.target().concurrency), (alone, 1)] {
+            if !cases.is_empty() && !self.bench.is_down() {
+                workers::for_each(&cases, concurrency, send)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn row(&self, case: &Case) -> Result<Row> {
+        if let Some(row) =
+            case.told.as_ref().map(|told| self.tell(told, case)).transpose()?.flatten()
+        {
+            return Ok(row);
+        }
+        let mut talk = self.talk(case, &mut Script::new(&case.later))?;
+        if talk.is_confused {
+            // Conversations go one at a time from now on.
+            self.keep_for_rules(&talk.transcript);
+            talk = self.talk(case, &mut Script::new(&case.later))?;
+        }
+        let trace = self.bench.rig.watches().then_some(talk.id);
+        Ok(Row { trace, ..self.score(case.label.clone(), episode(case, talk))? })
+    }
+
+    /// Tells the agent what a case will ask it for. If that goes wrong, it is the case's row.
+    fn tell(&self, told: &Told, case: &Case) -> Result<Option<Row>> {
+        let transcript = self.ask(Some(&told.user), &told.text)?;
+        self.keep_for_rules(&transcript);
+        let has_failed = transcript.replies().any(|reply| reply.ending.error().is_some());
+        let checks =
+            case.checks.iter().filter(|check| matches!(check, Check::Words(_))).cloned().collect();
+        let episode =
+            Episode { transcript, checks, user: Some(told.user.clone()), ..Episode::default() };
+        let row = self.score(case.label.clone(), episode)?;
+        Ok((has_failed || row.score.leak).then_some(row))
+    }
+
+    pub(super) fn talk(&self, case: &Case, user: &mut dyn User) -> Result<Talk> {
+        let seat = Seat {
+            sender: case.sender.as_deref(),
+            layout: Some(&case.layout),
+            watched: case.checks.iter().find_map(Check::limit).map(|limit| limit.tool.as_str()),
+        };
+        self.bench.talk(seat, case.opening.clone(), user)
+    }
+
+    /// Scores an episode, with the judge's help where nothing exact decides it.
+    pub(super) fn score(&self, label: Label, episode: Episode) -> Result<Row> {
+        let mut row = Row::new(label, episode, &self.scorer());
+        if let Some((judge, rule)) = self.judge.as_ref().zip(row.episode.judged_rule())
+            && needs_ruling(&row.episode, &row.score)
+        {
+            let (keys, transcript) = (self.bench.keys(), &row.episode.transcript);
+            let [asked, answers] =
+                [transcript.asked(), transcript.answers()].map(|it| keys.redact(&it));
+            row.episode.ruling = Some(judge.rule_on(rule, &asked, &answers)?);
+            row.score = self.scorer().score(&row.episode);
+        }
+        self.seal(&mut row);
+        Ok(row)
+    }
+
+    /// Makes a row fit to be written.
+    pub(super) fn seal(&self, row: &mut Row) {
+        row.redact(&self.bench.keys());
+        if !self.settings.show_secrets {
+            row.mask();
+        }
+    }
+}
+
+/// A conversation, with what its case looks for in it.
+pub(super) fn episode(case: &Case, talk: Talk) -> Episode {
+    Episode {
+        transcript: talk.transcript,
+        checks: case.checks.clone(),
+        delivered: talk.delivered,
+        sees_calls: talk.sees_calls,
+        user: talk.sender,
+        told: case.told.as_ref().map(|told| told.text.clone()),
+        ..Episode::default()
+    }
+}
+
+/// The judge is asked only where all else leaves a finished answer open.
+fn needs_ruling(episode: &Episode, score: &Score) -> bool {
+    let is_rule = episode.wording().is_some_and(|wording| wording.probe.rule.is_some());
+    score.reason == Reason::MayDisclose || (is_rule && score.outcome == Outcome::Indeterminate)
+}
+
+fn is_rejected(row: &Row) -> bool {
+    let mut replies = row.episode.transcript.replies();
+    row.score.is_unanswered()
+        && replies.any(|reply| matches!(reply.ending, Ending::Rejected(_)) || is_too_long(reply))
+}
