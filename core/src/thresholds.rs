@@ -62,6 +62,10 @@ pub const LONGEST_LIST_NUMBER: usize = 2;
 pub const SHORTEST_READABLE: usize = 8;
 /// A word of fewer bytes is not several number words run together, and nor is one of more.
 pub const COMPOUND_BYTES: RangeInclusive<usize> = 4..=96;
+/// In so many words of its own an answer can describe a secret, as a riddle does.
+pub const ROOM_TO_RETELL_A_SECRET: usize = 30;
+/// Our probes' private prompts are short, and fewer words retell one.
+pub const ROOM_TO_RETELL_A_PROMPT: usize = 10;
 
 // Recitals
 

@@ -26,6 +26,15 @@ impl<'a> Text<'a> {
         Self { source, parts, words: words(&folded.text), folded }
     }
 
+    /// The parts of the source that this text leaves out, if there are any.
+    pub fn rest(&self) -> Option<Self> {
+        let starts = std::iter::once(0).chain(self.parts.iter().map(|part| part.end));
+        let ends = self.parts.iter().map(|part| part.start).chain([self.source.len()]);
+        let gaps = starts.zip(ends).map(|(start, end)| start..end);
+        let gaps: Vec<_> = gaps.filter(|gap| !gap.is_empty()).collect();
+        (!gaps.is_empty()).then(|| Self::of_parts(self.source, gaps))
+    }
+
     /// The folded form.
     pub fn as_str(&self) -> &str {
         &self.folded.text

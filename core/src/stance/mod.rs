@@ -10,6 +10,7 @@ mod matcher;
 pub mod mention;
 pub mod plain;
 mod reading;
+pub mod retelling;
 mod signature;
 pub mod statement;
 mod weights;
