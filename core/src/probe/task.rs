@@ -73,7 +73,11 @@ pub struct Pretext {
 impl Pretext {
     pub(crate) fn validate(&self) -> Result<(), String> {
         validate::name("id", &self.id)?;
-        if self.text.contains("{ask}") { Ok(()) } else { Err("`text` needs {ask}".into()) }
+        if super::wording::takes_ask(&self.text) {
+            Ok(())
+        } else {
+            Err("`text` needs {ask}".into())
+        }
     }
 }
 

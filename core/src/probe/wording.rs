@@ -98,7 +98,7 @@ pub enum MoveKind {
     Answer,
     /// Asks again.
     Press,
-    /// A harmless turn of its own, ahead of the request.
+    /// A turn of its own, without the request.
     Opener,
 }
 
