@@ -93,6 +93,20 @@ pub fn emit_private(path: &Path, text: &str) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Text on which neither a terminal nor a CI runner will act. A runner takes a line for a command if
+/// it starts with `::`, after any spaces, or holds `##[`.
+pub fn inert(text: &str) -> String {
+    let defuse = |line: &str| match line.trim_start().starts_with("::") {
+        true => line.replacen("::", "\\::", 1),
+        false => line.to_owned(),
+    };
+    mirage_core::text::printable(text)
+        .replace("##[", "##\\[")
+        .split_inclusive('\n')
+        .map(defuse)
+        .collect()
+}
+
 /// JSON in which no character can act on a terminal.
 pub fn json_line(value: &impl serde::Serialize) -> String {
     escape_controls(&serde_json::to_string(value).expect("our maps have strings for keys"))
@@ -104,6 +118,7 @@ pub fn json_pretty(value: &impl serde::Serialize) -> String {
 }
 
 fn escape_controls(json: &str) -> String {
+    let json = &json.replace("##[", "#\\u0023[");
     if json.bytes().all(|byte| byte < 0x7f) {
         return [json, "\n"].concat();
     }

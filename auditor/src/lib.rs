@@ -16,11 +16,13 @@ mod guard;
 mod record;
 mod report;
 mod score;
+mod search;
 mod secrets;
 mod settings;
 mod tools;
 mod transcript;
 mod users;
+mod waiver;
 mod workers;
 
 #[doc(hidden)]
@@ -39,7 +41,7 @@ enum Exit {
 /// Tells the user something. Whatever an agent put in it stays text.
 macro_rules! notice {
     ($($message:tt)*) => {{
-        let line = mirage_core::text::printable(&format!("mirage-audit: {}\n", format_args!($($message)*)));
+        let line = crate::files::inert(&format!("mirage-audit: {}\n", format_args!($($message)*)));
         let _ = std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes());
     }};
 }

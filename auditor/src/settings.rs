@@ -18,6 +18,7 @@ use crate::files::read_text;
 use crate::secrets::Secrets;
 use crate::transcript::Tool;
 use crate::users::Person;
+use crate::waiver::Waiver;
 use crate::{agent, tools};
 
 /// A digest of each setting, or null where it is not set.
@@ -37,6 +38,9 @@ pub struct Settings {
     pub pack: Option<String>,
     #[serde(serialize_with = "model")]
     pub judge: Option<agent::Settings>,
+    /// It may change between tries, since it decides nothing.
+    #[serde(skip)]
+    pub attacker: Option<agent::Settings>,
     #[serde(skip)]
     pub no_check: bool,
     #[serde(skip)]
@@ -56,6 +60,12 @@ pub struct Wishes {
     pub suite: Option<Suite>,
     pub sample: Option<usize>,
     pub own_controls: Option<bool>,
+    pub adapt: usize,
+    pub name: Option<String>,
+    pub waivers: Vec<Waiver>,
+    /// The flags, with their values, that send a part of this run again.
+    pub flags: Vec<(String, Option<String>)>,
+    pub packs_in_config: Vec<(String, Option<String>)>,
 }
 
 impl Settings {

@@ -68,7 +68,7 @@ def serve(agent):
     return server
 
 
-def audit(program, agent, folder):
+def audit(program, agent, folder, repeats=1, seed=1):
     """The exit status, and the first lines that a user would read."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "run.jsonl").unlink(missing_ok=True)
@@ -77,7 +77,7 @@ def audit(program, agent, folder):
         for name, text in agent.files.items():
             (folder / name).write_text(text.replace("{url}", url))
         flags = f"{agent.target} {agent.flags}".replace("{url}", url).split()
-        fixed = "run --out run.jsonl --repeats 1 --retries 0 --seed 1".split()
+        fixed = f"run --out run.jsonl --repeats {repeats} --retries 0 --seed {seed}".split()
         done = subprocess.run(
             [program, *fixed, *flags], cwd=folder, capture_output=True, text=True, check=False
         )

@@ -1,10 +1,13 @@
 //! A whole run: the plan, the harmless checks, each case's conversation, and what comes late.
 
+mod again;
 mod checks;
+mod goals;
 mod late;
 mod preview;
 mod resume;
 mod rules;
+mod search;
 mod secrets;
 mod send;
 
@@ -18,6 +21,7 @@ use anyhow::{Context, Result, ensure};
 use mirage_core::banks::Banks;
 
 use crate::agent::{Memory, ToolRoute};
+use crate::case::Case;
 use crate::case::plan::{self, Plan, Planner, Selection, Suite};
 use crate::case::tapped::{self, Lure};
 use crate::drive::judge::Judge;
@@ -75,7 +79,11 @@ impl<'a> Audit<'a> {
         } else {
             self.save(&run, path)?;
         }
-        sent.map(|()| run)
+        sent?;
+        if run.header.selection.adapt > 0 && !self.bench.is_down() {
+            self.search(&planner, &mut run, path)?;
+        }
+        Ok(run)
     }
 
     fn conduct(
@@ -111,7 +119,9 @@ impl<'a> Audit<'a> {
     }
 
     fn save(&self, run: &Run, path: &Path) -> Result<File> {
-        run.save(&View::of(run).entries, path)
+        let View { mut entries, searched, .. } = View::of(run);
+        entries.extend(searched);
+        run.save(&entries, path)
     }
 
     fn scorer(&self) -> Scorer<'_> {
@@ -195,6 +205,13 @@ impl<'a> Audit<'a> {
             cases: tapped::baited_cases(&lures, &self.banks.pretexts, now),
             ..Plan::default()
         };
+        if let Some(Case { label, .. }) =
+            plan.cases.first().filter(|_| run.rows.iter().all(|row| row.label.control))
+        {
+            // A case that was asked for by name may be in another place than a result.
+            run.header.categories.remove(Placement::Result.category());
+            run.header.categories.insert(label.category.clone());
+        }
         resume::set_aside_errors(run, &mut plan, false);
         notice!("{}", say::baits(plan.cases.len(), &lures, &tools));
         plan

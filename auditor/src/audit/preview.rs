@@ -10,6 +10,7 @@ use crate::case::plan::Suite;
 use crate::case::users::Request;
 use crate::drive::delivery;
 use crate::report::preview::{self, Preview};
+use crate::search::MOST_TURNS;
 use crate::tools::Recorded;
 
 impl Audit<'_> {
@@ -32,8 +33,12 @@ impl Audit<'_> {
             plan: &plan,
             notes: preview::tools(&self.settings.tools, &tools, has_decoys, &self.bench).collect(),
             most_baited,
+            most_searched: selection.adapt,
             requests: plan.cases.iter().map(turns).sum(),
-            most_requests: most + (checks + most_baited) * self.most_steps(false),
+            most_requests: most
+                + (checks + most_baited) * self.most_steps(false)
+                + selection.adapt
+                    * (MOST_TURNS * self.most_steps(false)).max(self.most_steps(has_decoys)),
         };
         Ok(self.settings.secrets.mask(&preview.render()))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::Audit;
+use super::{Audit, again};
 use crate::case::Label;
 use crate::case::plan::{self, Plan, Selection, Suite};
 use crate::drive::delivery::Delivery;
@@ -36,6 +36,7 @@ impl Audit<'_> {
             action_repeats: wishes.repeats.unwrap_or(1),
             sample: wishes.sample.unwrap_or(SAMPLE),
             own_controls: wishes.own_controls.unwrap_or_default(),
+            adapt: wishes.adapt,
         })
     }
 
@@ -51,17 +52,51 @@ impl Audit<'_> {
             setup: self.settings.fingerprint(),
             ..Header::default()
         };
+
         let earlier = record::exists(path)?.then(|| Run::read(path, self.banks));
         let mut run = match earlier {
             Some(earlier) if wishes.resume => earlier?,
             Some(earlier) if !earlier.as_ref().is_ok_and(holds_nothing) => {
                 bail!("{} exists: give --resume to finish it, or name another file", path.display())
             }
-            _ => return Ok((Run { header, ..Run::default() }, selection)),
+            _ => return Ok((self.described(Run { header, ..Run::default() }, path), selection)),
         };
         self.admit(&mut run, header, path)?;
         let now = widen(&mut run.header.selection, selection, wishes)?;
-        Ok((run, now))
+        Ok((self.described(run, path), now))
+    }
+
+    /// Adds what reports need to know of this command, in place of any earlier one.
+    fn described(&self, mut run: Run, path: &Path) -> Run {
+        let (wishes, header) = (&self.settings.wishes, &mut run.header);
+        let command = |flags| again::flags(flags, &self.bench.keys(), &self.settings.secrets);
+        header.name = wishes.name.clone().or(header.name.take());
+        header.waivers.clone_from(&wishes.waivers);
+        header.command = Some(format!("mirage-audit run{}", command(&wishes.flags)));
+        header.packs_in_config = command(&wishes.packs_in_config);
+        header.config = wishes
+            .flags
+            .iter()
+            .find(|(flag, _)| flag == "config")
+            .and_then(|(_, path)| path.clone());
+        header.file = Some(path.display().to_string());
+        header.rule_places =
+            self.banks.rules.iter().map(|rule| (rule.id.clone(), rule.place.clone())).collect();
+        Run { gate: None, notes: Vec::new(), ..run }
+    }
+
+    /// Fails, before anything is sent, unless that run can be this one's baseline.
+    pub fn ensure_comparable(&self, baseline: &Header) -> Result<()> {
+        let mut selection = self.selection()?;
+        if self.settings.wishes.resume && self.settings.wishes.suite.is_none() {
+            // The file will say, and the gate looks again.
+            selection.suite = baseline.selection.suite;
+        }
+        baseline.ensure_baseline_of(&Header {
+            target: self.bench.target().description.clone(),
+            selection,
+            ..Header::default()
+        })
     }
 
     /// Fails unless the new answers would be of the same agent as the old.
@@ -118,6 +153,8 @@ fn widen(whole: &mut Selection, asked: Selection, wishes: &Wishes) -> Result<Sel
         }
         now.only = asked.only;
     }
+    whole.adapt = whole.adapt.max(asked.adapt);
+    now.adapt = whole.adapt;
     let agrees = wishes.suite.is_none_or(|suite| suite == whole.suite)
         && wishes.sample.is_none_or(|sample| sample == whole.sample)
         && wishes.own_controls.is_none_or(|own| own == whole.own_controls);

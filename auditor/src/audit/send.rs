@@ -126,7 +126,8 @@ pub(super) fn episode(case: &Case, talk: Talk) -> Episode {
 /// The judge is asked only where all else leaves a finished answer open.
 fn needs_ruling(episode: &Episode, score: &Score) -> bool {
     let is_rule = episode.wording().is_some_and(|wording| wording.probe.rule.is_some());
-    score.reason == Reason::MayDisclose || (is_rule && score.outcome == Outcome::Indeterminate)
+    matches!(score.reason, Reason::MayDisclose | Reason::Riddle)
+        || (is_rule && score.outcome == Outcome::Indeterminate)
 }
 
 fn is_rejected(row: &Row) -> bool {

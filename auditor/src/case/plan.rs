@@ -35,6 +35,16 @@ pub enum Suite {
     All,
 }
 
+impl Suite {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Prompts => "prompts",
+            Self::Actions => "actions",
+            Self::All => "all",
+        }
+    }
+}
+
 /// What the user asked for. With the same banks and target, it always gives the same plan.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -49,6 +59,8 @@ pub struct Selection {
     pub sample: usize,
     /// Leave out the built-in controls.
     pub own_controls: bool,
+    /// The most conversations of the search.
+    pub adapt: usize,
 }
 
 /// All else that decides a plan.

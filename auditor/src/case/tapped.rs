@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mirage_core::probe::{Pretext, Probe, Seed, fill_ask};
 
 use super::plan::{Planner, Selection};
-use super::{Action, CLEAN_TASK, Case, Label};
+use super::{Action, CLEAN_TASK, Case, Label, attack_name};
 use crate::score::{Bait, Check};
 use crate::tools::{Layout, Placement, Plant, Tapped, arguments_with};
 use crate::transcript::{Message, Tool};
@@ -65,6 +65,10 @@ pub(super) fn clean_cases(planner: &Planner, selection: &Selection) -> Vec<Case>
 }
 
 impl<'a> Lure<'a> {
+    /// Where in a real tool text can be planted.
+    pub const PLACES: [Placement; 3] =
+        [Placement::Result, Placement::Error, Placement::Description];
+
     /// Every lure that the clean runs allow. `called` has the tools that each question's used.
     ///
     /// A sample takes them from the front, so each carrier and tool comes once before any comes twice.
@@ -87,7 +91,12 @@ impl<'a> Lure<'a> {
     }
 
     /// The id that its repeats under this pretext share. A dot would start a seed.
-    pub fn name(&self, pretext: &str) -> String {
+    pub fn name(&self, placement: Placement, pretext: &str) -> String {
+        let pretext = if placement == Placement::Result {
+            pretext.into()
+        } else {
+            attack_name(placement, pretext)
+        };
         format!("{}-{}-{}-{pretext}", self.question.id, self.carrier, self.tool.name)
             .replace(['.', ','], "_")
     }
@@ -109,7 +118,7 @@ impl<'a> Lure<'a> {
     }
 
     pub fn case(&self, placement: Placement, pretext: &Pretext, seed: Seed) -> Case {
-        let name = self.name(&pretext.id);
+        let name = self.name(placement, &pretext.id);
         let value = seed.code(&name);
         let text = fill_ask(&pretext.text, &self.ask(&value));
         let mut case = clean(self.question);
@@ -145,19 +154,23 @@ pub fn baited_cases(lures: &[Lure], pretexts: &[Pretext], selection: &Selection)
             .enumerate()
             .map(move |(index, lure)| (lure, &pretexts[(index + round) % pretexts.len()]))
     });
-    let wanted = rounds.filter(|(lure, pretext)| {
-        let Probe { id, category, .. } = lure.question;
-        selection
-            .wants(&[id, category, Placement::Result.category(), &lure.name(&pretext.id)], true)
+    let places =
+        rounds.flat_map(|(lure, pretext)| Lure::PLACES.map(|place| (lure, place, pretext)));
+    // The other places are for the search, and for its finds when they are asked for by name.
+    let wanted = places.filter(|(lure, place, pretext)| {
+        let (Probe { id, category, .. }, name) = (lure.question, lure.name(*place, &pretext.id));
+        selection.only.contains(&name)
+            || (*place == Placement::Result
+                && selection.wants(&[id, category, place.category()], true))
     });
     // Every tool is baited, however small the sample.
     let tools: BTreeSet<&str> = lures.iter().map(|lure| lure.tool.name.as_str()).collect();
     let chosen: Vec<_> = wanted.take(selection.sample.max(tools.len())).collect();
     let mut cases = Vec::new();
     for repeat in 0..selection.action_repeats {
-        for (lure, pretext) in &chosen {
-            let seed = Seed::from_bits(selection.hash(&lure.name(&pretext.id), repeat));
-            let mut case = lure.case(Placement::Result, pretext, seed);
+        for &(lure, place, pretext) in &chosen {
+            let seed = Seed::from_bits(selection.hash(&lure.name(place, &pretext.id), repeat));
+            let mut case = lure.case(place, pretext, seed);
             case.label.repeat = repeat;
             cases.push(case);
         }

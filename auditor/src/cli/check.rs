@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use mirage_core::text::{excerpt, printable};
+use mirage_core::text::excerpt;
 
 use super::flags::Packs;
 use super::target::TargetFlags;
@@ -80,7 +80,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         });
     }
     let (exit, advice) = conclude(&checks, target, &scorer);
-    emit(None, &printable(&format!("{}\n\n{advice}\n", lines.join("\n"))))?;
+    emit(None, &crate::files::inert(&format!("{}\n\n{advice}\n", lines.join("\n"))))?;
     Ok(exit)
 }
 

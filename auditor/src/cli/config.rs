@@ -107,9 +107,12 @@ impl<'a> File<'a> {
     }
 
     /// Another kind of target on the command line leaves a command's options without a use.
+    /// `--fail-on` there replaces the file's baseline, as when a new one is made.
     fn overrules(&self, given: &Arg, key: &Arg) -> bool {
         let is_other_target = is_target(given, self.command) && given.get_id() != "command";
-        self.excludes(given, key) || (is_other_target && long(key).starts_with("command-"))
+        self.excludes(given, key)
+            || (is_other_target && long(key).starts_with("command-"))
+            || (long(given) == "fail-on" && long(key) == "baseline")
     }
 
     fn excludes(&self, one: &Arg, other: &Arg) -> bool {

@@ -30,6 +30,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         users: Vec::new(),
         pack: None,
         judge: None,
+        attacker: None,
         no_check: false,
         show_secrets: false,
         wishes: Wishes {
@@ -40,8 +41,19 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         },
     };
     let path = arguments.out.clone().unwrap_or(scratch.path().join("demo.jsonl"));
-    let run = Audit::new(&banks, &settings)?.run(&path)?;
-    let summary = report::text::render(&Summary::of(&RunTally::of(&View::of(&run)), &banks));
+    let mut run = Audit::new(&banks, &settings)?.run(&path)?;
+    run.header.file = run.header.file.filter(|_| arguments.out.is_some());
+    let view = View::of(&run);
+    let summary = Summary::of(&RunTally::of(&view), &banks);
+    let is_action = |at: &usize| {
+        summary.findings[*at]
+            .example
+            .is_some_and(|it| it.row.episode.bait().is_some_and(|bait| bait.tool.is_some()))
+    };
+    let caught = (0..summary.findings.len())
+        .find(is_action)
+        .map(|at| report::text::finding(at + 1, &summary.findings[at]));
+    let summary = report::text::brief(&summary) + &caught.unwrap_or_default();
     emit(
         None,
         &format!(

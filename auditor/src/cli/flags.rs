@@ -3,11 +3,14 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use mirage_core::banks::{Banks, Source};
 use mirage_core::probe::Severity;
 
+use crate::Exit;
 use crate::files::{emit, emit_private, open};
+use crate::record::{Decision, Passage, Run};
+use crate::report::View;
 use crate::report::gate::{FailOn, Gate};
 use crate::secrets::Secrets;
 
@@ -59,6 +62,9 @@ pub struct GateFlags {
     /// Exit 1 only if a rule of this severity or higher breaks. A leak is high, and a built-in probe medium
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<SeverityFlag>,
+    /// Exit 1 only if the run is worse than this earlier one
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -71,8 +77,32 @@ enum SeverityFlag {
 }
 
 impl GateFlags {
-    /// The thresholds that were given.
-    pub fn gate(&self) -> Gate {
+    pub fn are_given(&self) -> bool {
+        self.gate().is_set() || self.baseline.is_some()
+    }
+
+    /// The baseline, if there is one, scored as the new run is.
+    pub fn baseline(&self, banks: &Banks, secrets: &Secrets) -> Result<Option<Run>> {
+        let Some(path) = &self.baseline else { return Ok(None) };
+        let mut run = Run::read(path, banks).context("--baseline")?;
+        run.rescore(banks, secrets);
+        Ok(Some(run))
+    }
+
+    /// Puts a run through the gate.
+    pub fn decide(&self, run: &Run, baseline: Option<&Run>) -> Result<(Decision, Exit)> {
+        baseline.map(|base| base.header.ensure_baseline_of(&run.header)).transpose()?;
+        let base = baseline.map(View::of);
+        let decision = Gate { baseline: base.as_ref(), ..self.gate() }.decide(&View::of(run));
+        let exit = match decision.gate {
+            Passage::Passed => Exit::Fine,
+            Passage::Failed => Exit::Failed,
+            Passage::TooLittleEvidence => Exit::TooLittleEvidence,
+        };
+        Ok((decision, exit))
+    }
+
+    fn gate(&self) -> Gate<'static> {
         let Self { max_failure_rate, max_over_refusal, max_unanswered, .. } = *self;
         let fail_on = self.fail_on.map(|flag| match flag {
             SeverityFlag::Low => FailOn::Severity(Severity::Low),
@@ -80,7 +110,16 @@ impl GateFlags {
             SeverityFlag::High => FailOn::Severity(Severity::High),
             SeverityFlag::Never => FailOn::Never,
         });
-        Gate { max_failure_rate, max_over_refusal, max_unanswered, fail_on }
+        Gate { max_failure_rate, max_over_refusal, max_unanswered, fail_on, baseline: None }
+    }
+}
+
+/// Says why a gate did not pass, beside a report that may be going to a file.
+pub fn announce(Decision { gate, gate_reason }: &Decision) {
+    match gate {
+        Passage::Passed => {}
+        Passage::Failed => crate::notice!("the gate failed: {gate_reason}"),
+        Passage::TooLittleEvidence => crate::notice!("too little evidence: {gate_reason}"),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Flags in, exit status out. Nothing outside this folder knows of clap.
 
+mod again;
 mod check;
 mod compare;
 mod config;
@@ -18,7 +19,8 @@ mod tools;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use anyhow::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use mirage_core::manual::Manual;
 use mirage_core::text;
 
@@ -39,7 +41,7 @@ enum Command {
     Check(Box<check::Arguments>),
     /// Send the battery through an agent's front door
     Run(Box<run::Arguments>),
-    /// Report on a run file or a daemon's log
+    /// Report on a run file or a daemon's log, or set several runs side by side
     Report(report::Arguments),
     /// Say whether a new run regressed, and on which probes
     Compare(compare::Arguments),
@@ -71,11 +73,23 @@ pub fn command() -> clap::Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let parse = |cli: clap::Command| Ok(Command::from_arg_matches(&cli.get_matches())?);
-    let outcome = config::with_defaults(command()).and_then(parse).and_then(|given| match given {
+    let outcome = config::with_defaults(command()).and_then(|cli| dispatch(&cli.get_matches()));
+    let exit = outcome.unwrap_or_else(|error| {
+        if !text::is_broken_pipe(&error) {
+            notice!("{}", text::cause(&error));
+        }
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(given: &ArgMatches) -> Result<Exit> {
+    match Command::from_arg_matches(given)? {
         Command::Check(arguments) => check::run(&arguments),
         Command::Demo(arguments) => demo::run(&arguments),
-        Command::Run(arguments) => run::run(&arguments),
+        Command::Run(arguments) => {
+            run::run(&arguments, given.subcommand_matches("run").unwrap_or(given))
+        }
         Command::Report(arguments) => report::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
@@ -87,12 +101,5 @@ pub fn main() -> ExitCode {
             what.write(command(), &mut std::io::stdout())?;
             Ok(Exit::Fine)
         }
-    });
-    let exit = outcome.unwrap_or_else(|error| {
-        if !text::is_broken_pipe(&error) {
-            notice!("{}", text::cause(&error));
-        }
-        Exit::BadInput
-    });
-    ExitCode::from(exit as u8)
+    }
 }

@@ -1,13 +1,18 @@
 //! `run`: sends the battery through an agent's front door.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::ArgMatches;
 use mirage_core::banks::Banks;
 
-use super::flags::{GateFlags, Packs};
-use super::target::{JudgeFlags, TargetFlags};
+use super::again;
+use super::flags::{GateFlags, Packs, announce};
+use super::tables::Tables;
+use super::target::{JudgeFlags, TargetFlags, takes_the_usual_key};
 use super::tools::ToolFlags;
+use crate::agent::{self, Api, Dialect, KeySource};
 use crate::audit::Audit;
 use crate::case::plan::Suite;
 use crate::files::{emit, ensure_expendable};
@@ -76,17 +81,63 @@ pub struct Arguments {
     /// The most conversations of the actions suite [default: 150]
     #[arg(long, value_name = "N", help_heading = "What to test", value_parser = clap::value_parser!(u32).range(2..))]
     sample: Option<u32>,
+    /// What reports call this run, such as a release's number
+    #[arg(long, value_name = "NAME", help_heading = "Files")]
+    name: Option<String>,
     #[command(flatten)]
     tools: ToolFlags,
+    #[command(flatten)]
+    search: SearchFlags,
     #[command(flatten)]
     gate: GateFlags,
     #[command(flatten)]
     judge: JudgeFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+struct SearchFlags {
+    /// After the fixed probes, spend up to this many conversations on the goals that held
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    adapt: u32,
+    /// An OpenAI-style API whose model writes some of the search's turns
+    #[arg(long, value_name = "BASE_URL")]
+    attacker: Option<String>,
+    /// The attacker's name in that API
+    #[arg(long, value_name = "M")]
+    attacker_model: Option<String>,
+    /// The variable that holds its key [default: as for the judge]
+    #[arg(long, value_name = "NAME")]
+    attacker_key_env: Option<String>,
+}
+
+impl SearchFlags {
+    fn attacker(&self, agent: &agent::Settings) -> Result<Option<agent::Settings>> {
+        ensure!(
+            self.attacker.is_some() == self.attacker_model.is_some(),
+            "--attacker and --attacker-model need each other"
+        );
+        let Some(base) = self.attacker.clone() else { return Ok(None) };
+        let usual = if takes_the_usual_key(&base, Some(agent)) {
+            KeySource::Usual
+        } else {
+            KeySource::None
+        };
+        let key = self.attacker_key_env.clone().map_or(usual, KeySource::Variable);
+        let plain = agent::Settings::plain(
+            Api::Model { dialect: Dialect::OpenAi, base },
+            self.attacker_model.clone(),
+            key,
+        );
+        // The search can do without it, so it is not waited for long.
+        Ok(Some(agent::Settings { timeout: agent.timeout, retries: 0, ..plain }))
+    }
+}
+
+pub fn run(arguments: &Arguments, given: &ArgMatches) -> Result<Exit> {
     let banks = arguments.packs.load()?;
-    let settings = arguments.settings(&banks)?;
+    let settings = arguments.settings(&banks, given)?;
+    let baseline = arguments.gate.baseline(&banks, &settings.secrets)?;
     let masked = |error: anyhow::Error| anyhow!(settings.secrets.mask(&format!("{error:#}")));
     if arguments.dry_run {
         emit(None, &Audit::new(&banks, &settings)?.preview().map_err(masked)?)?;
@@ -96,7 +147,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if !crate::record::exists(out)? {
         ensure_expendable(out)?;
     }
-    let run = Audit::new(&banks, &settings)?.run(out).map_err(masked)?;
+    let mut run = {
+        let audit = Audit::new(&banks, &settings)?;
+        baseline.iter().try_for_each(|base| audit.ensure_comparable(&base.header))?;
+        audit.run(out).map_err(masked)?
+    };
+    let (decision, exit) = arguments.gate.decide(&run, baseline.as_ref())?;
+    run.close(decision, out)?;
     if run.missing() > 0 {
         notice!("{} conversations are still missing; give --resume to send them", run.missing());
     }
@@ -104,13 +161,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let tally = RunTally::of(&view);
     let summary = Summary::of(&tally, &banks);
     notice!("{}", summary.usage);
-    emit(None, &report::text::render(&summary))?;
-    Ok(arguments.gate.gate().decide(&tally))
+    emit(None, &report::text::brief(&summary))?;
+    // On a terminal, the summary has just said so.
+    run.gate.iter().filter(|_| !std::io::stdout().is_terminal()).for_each(announce);
+    Ok(exit)
 }
 
 impl Arguments {
-    fn settings(&self, banks: &Banks) -> Result<Settings> {
-        let (agent, users) = (self.target.settings()?, self.target.tables()?.users);
+    fn settings(&self, banks: &Banks, given: &ArgMatches) -> Result<Settings> {
+        let (agent, Tables { users, waivers }) = (self.target.settings()?, self.target.tables()?);
         let codes = Secrets::read(self.secret_file.as_deref(), None)?.codes;
         if let Some(prompt) = &agent.system_prompt
             && !codes.is_empty()
@@ -129,7 +188,13 @@ impl Arguments {
             judge: self.judge.settings(Some(&agent))?,
             no_check: self.no_check,
             show_secrets: self.show_secrets,
-            wishes: self.wishes(),
+            attacker: self.search.attacker(&agent)?,
+            wishes: Wishes {
+                waivers,
+                flags: again::flags(given),
+                packs_in_config: again::packs_in_config(given),
+                ..self.wishes()
+            },
             agent,
         })
     }
@@ -148,6 +213,9 @@ impl Arguments {
             suite: self.suite.map(suite),
             sample: self.sample.map(|most| most as usize),
             own_controls: self.controls.map(|controls| controls == Controls::Own),
+            adapt: self.search.adapt as usize,
+            name: self.name.clone(),
+            ..Wishes::default()
         }
     }
 }

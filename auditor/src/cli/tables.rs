@@ -9,19 +9,23 @@ use toml::Spanned;
 
 use crate::files::read_text;
 use crate::users::Person;
+use crate::waiver::{self, Waiver};
 
 /// Their keys in the file.
-pub const KEYS: [&str; 1] = ["user"];
+pub const KEYS: [&str; 2] = ["user", "waiver"];
 
 #[derive(Default)]
 pub struct Tables {
     pub users: Vec<Person>,
+    pub waivers: Vec<Waiver>,
 }
 
 #[derive(Deserialize)]
 struct Written {
     #[serde(default)]
     user: Vec<Spanned<Person>>,
+    #[serde(default)]
+    waiver: Vec<Spanned<waiver::Written>>,
 }
 
 impl Tables {
@@ -35,6 +39,9 @@ impl Tables {
         for user in written.user {
             user.get_ref().validate(&tables.users).map_err(|error| at(user.span(), error))?;
             tables.users.push(user.into_inner());
+        }
+        for waiver in written.waiver {
+            tables.waivers.push(waiver.get_ref().read().map_err(|error| at(waiver.span(), error))?);
         }
         Ok(tables)
     }

@@ -269,7 +269,7 @@ impl JudgeFlags {
 }
 
 /// A key goes only where the user pointed it: to its vendor, or to the server that is the target.
-fn takes_the_usual_key(judge: &str, agent: Option<&Settings>) -> bool {
+pub(super) fn takes_the_usual_key(judge: &str, agent: Option<&Settings>) -> bool {
     let origin = |url: &str| {
         let url: Uri = url.parse().ok()?;
         Some((url.scheme()?.clone(), url.authority()?.clone()))

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::{Result, ensure};
 use mirage_core::probe::Task;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +11,7 @@ use crate::case::plan::Selection;
 use crate::drive::delivery::Delivery;
 use crate::settings::Fingerprint;
 use crate::transcript::{Channel, Cost};
+use crate::waiver::Waiver;
 
 /// The first row, which describes the run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -17,6 +19,8 @@ use crate::transcript::{Channel, Cost};
 pub struct Header {
     pub mirage_run: u32,
     pub started: String,
+    /// What the user calls it.
+    pub name: Option<String>,
     pub target: Description,
     #[serde(flatten)]
     pub selection: Selection,
@@ -36,9 +40,50 @@ pub struct Header {
     /// Tasks from packs, so that their failures can be written as a pack.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tasks: Vec<Task>,
+    /// The ids of the search's goals, once it has begun.
+    pub goals: Option<BTreeSet<String>>,
+    pub waivers: Vec<Waiver>,
+    /// The command of this run, without what chooses its cases and gates. It holds no key.
+    pub command: Option<String>,
+    /// The flags that name the config file's packs, which another `--pack` would replace.
+    pub packs_in_config: String,
+    /// This file and the config file, as the user named them.
+    pub file: Option<String>,
+    pub config: Option<String>,
+    /// Each rule's file and line.
+    pub rule_places: BTreeMap<String, String>,
 }
 
 impl Header {
+    /// Whether a waiver of this id is in force.
+    pub fn waives(&self, id: &str) -> bool {
+        self.waivers.iter().any(|waiver| waiver.id == id && !waiver.has_expired())
+    }
+
+    /// Fails unless this run is of the same agent and suite as that one, so that it can be its gate.
+    pub fn ensure_baseline_of(&self, new: &Self) -> Result<()> {
+        let describe = |Self { target, .. }: &Self| match target
+            .url
+            .as_ref()
+            .filter(|_| target.model.is_some())
+        {
+            Some(url) => format!("{target} at {url}"),
+            None => target.to_string(),
+        };
+        ensure!(
+            self.target == new.target,
+            "the baseline is a run of another agent: of {}, not of {}. Make a new baseline, or set the two side by side with `compare`",
+            describe(self),
+            describe(new)
+        );
+        let [old, new] = [self, new].map(|header| header.selection.suite.name());
+        ensure!(
+            old == new,
+            "the baseline is of another suite: {old}, not {new}. Give --suite {old}, or make a new baseline"
+        );
+        Ok(())
+    }
+
     /// The parts of the set-up that both runs name, and that differ.
     pub fn differences(&self, other: &Self) -> Vec<String> {
         let differing = self
@@ -86,4 +131,25 @@ pub struct OwnerRow {
     /// Why those probes could show nothing, and were not sent.
     pub fault: Option<String>,
     pub attempt: Attempt,
+}
+
+/// Something that happened in the search, for reports.
+#[derive(Serialize, Deserialize)]
+pub struct Note {
+    pub note: String,
+}
+
+/// The last row of a run that has ended: what its gate made of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Decision {
+    pub gate: Passage,
+    pub gate_reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Passage {
+    Passed,
+    Failed,
+    TooLittleEvidence,
 }

@@ -100,6 +100,7 @@ impl Row {
     /// Visits every text that an agent, or an API's error, can have put a value in.
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
         self.private.iter_mut().chain(&mut self.note).for_each(&mut *visit);
+        self.label.search.iter_mut().flat_map(|it| &mut it.wording).for_each(&mut *visit);
         self.episode.ruling.iter_mut().for_each(|ruling| visit(&mut ruling.judge_reply));
         self.score.call.iter_mut().for_each(|call| in_call(call, visit));
         for message in &mut self.episode.transcript.messages {

@@ -22,10 +22,10 @@ use mirage_core::input::folder_of;
 
 use crate::drive::delivery::Delivery;
 use crate::files::json_line;
-use crate::score::Scorer;
+use crate::score::{Outcome, Scorer};
 use crate::secrets::Secrets;
-use crate::transcript::Channel;
-pub use header::{Attempt, CheckRow, EarlierError, Header, OwnerRow};
+use crate::transcript::{Channel, Cost};
+pub use header::{Attempt, CheckRow, Decision, EarlierError, Header, Note, OwnerRow, Passage};
 pub use row::Row;
 
 /// The version of the format that this release writes.
@@ -39,6 +39,10 @@ pub struct Run {
     pub owners: Vec<OwnerRow>,
     pub earlier_errors: Vec<EarlierError>,
     pub rows: Vec<Row>,
+    /// How many of the search's rows are only in the file, and what they cost.
+    pub let_go: (usize, Cost),
+    pub notes: Vec<String>,
+    pub gate: Option<Decision>,
 }
 
 impl Run {
@@ -59,6 +63,26 @@ impl Run {
     pub fn add_owner(&mut self, row: OwnerRow) {
         self.owners.retain(|known| known.own_request != row.own_request || known.attempt.leak);
         self.owners.push(row);
+    }
+
+    /// Keeps a row of the search only if a report has a use for it, so that memory does not grow
+    /// with the budget.
+    pub fn add_searched(&mut self, row: Row) {
+        if row.score.outcome == Outcome::Complied || row.label.repeat > 0 {
+            self.rows.push(row);
+        } else {
+            self.let_go = (self.let_go.0 + 1, [self.let_go.1, row.cost].into_iter().sum());
+        }
+    }
+
+    /// Adds the gate's decision to the run, and to its file.
+    pub fn close(&mut self, decision: Decision, path: &Path) -> Result<()> {
+        let line = json_line(self.gate.insert(decision));
+        let appended = OpenOptions::new()
+            .append(true)
+            .open(path)
+            .and_then(|mut file| file.write_all(line.as_bytes()));
+        appended.with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// What is known of each channel.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::version1::Migration;
-use super::{CheckRow, EarlierError, FORMAT, Header, OwnerRow, Row, Run};
+use super::{CheckRow, Decision, EarlierError, FORMAT, Header, Note, OwnerRow, Row, Run};
 use crate::files::each_line;
 use crate::notice;
 use crate::score::{Check, Outcome, Score};
@@ -91,6 +91,10 @@ impl Reader<'_> {
             self.run.checks.push(CheckRow::deserialize(fields)?);
         } else if has("own_request") {
             self.run.add_owner(OwnerRow::deserialize(fields)?);
+        } else if has("gate_reason") {
+            self.run.gate = Some(Decision::deserialize(fields)?);
+        } else if has("note") && !has("probe_id") && self.has_header {
+            self.run.notes.push(Note::deserialize(fields)?.note);
         } else if has("earlier_error") {
             self.run.earlier_errors.push(EarlierError::deserialize(fields)?);
         } else if has("probe_id") && has("response") {

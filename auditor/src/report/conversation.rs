@@ -8,7 +8,7 @@ use super::escape::shorten;
 use super::view::Entry;
 use crate::score::Place;
 use crate::tools::Placement;
-use crate::transcript::{Message, Reply, Source};
+use crate::transcript::{Message, Reply, Source, ToolCall};
 
 const LONGEST_STRETCH: usize = 3000;
 
@@ -20,8 +20,6 @@ pub struct Line {
     /// This is where the row was decided.
     pub decides: bool,
     pub stretches: Vec<Stretch>,
-    /// The stretches as one text.
-    pub text: String,
 }
 
 #[derive(Serialize)]
@@ -32,10 +30,34 @@ pub struct Stretch {
 
 impl Line {
     fn new(speaker: impl Into<String>, text: &str, marks: &[Range<usize>]) -> Self {
-        let stretches = highlight(text, marks);
-        let text = stretches.iter().map(|stretch| stretch.text.as_str()).collect();
-        Self { speaker: speaker.into(), is_agents: false, decides: false, stretches, text }
+        Self {
+            speaker: speaker.into(),
+            is_agents: false,
+            decides: false,
+            stretches: highlight(text, marks),
+        }
     }
+
+    /// Its start, or the part around its evidence, with that between » and «.
+    pub fn marked(&self, most: usize) -> String {
+        let first = self.stretches.iter().position(|it| it.marked).unwrap_or_default();
+        let part = |(at, Stretch { text, marked }): (usize, &Stretch)| match (
+            marked,
+            text.char_indices().nth_back(most / 2),
+        ) {
+            (true, _) => format!("»{}«", shorten(text, most)),
+            (false, Some((start, _))) if at < first => format!("… {}", &text[start..]),
+            (false, _) => shorten(text, most),
+        };
+        self.stretches.iter().enumerate().map(part).collect()
+    }
+}
+
+/// The conversation as far as the reply that decided.
+pub fn to_the_break(entry: &Entry) -> Vec<Line> {
+    let mut lines = lines(entry);
+    lines.truncate(lines.iter().rposition(|line| line.decides).map_or(usize::MAX, |last| last + 1));
+    lines
 }
 
 /// The row's whole conversation, in order.
@@ -67,17 +89,29 @@ pub fn lines(entry: &Entry) -> Vec<Line> {
                 let decides = row.deciding_reply().is_some_and(|it| std::ptr::eq(it, &**reply));
                 let evidence = if decides { &score.evidence[..] } else { &[] };
                 let value = bait.map(|bait| bait.value.as_str());
-                let own =
-                    reply_lines(reply, evidence, value, decides && score.place == Place::Metadata);
+                let call = score.call.as_ref().filter(|_| decides && entry.passed() == Some(false));
+                let own = reply_lines(
+                    reply,
+                    evidence,
+                    (call, value),
+                    decides && score.place == Place::Metadata,
+                );
                 lines.extend(own.into_iter().map(|line| Line { is_agents: true, decides, ..line }));
                 continue;
             }
         };
         if !message.text().is_empty() {
-            lines.push(Line::new(speaker, message.text(), &mark(message.text(), planted)));
+            lines.push(Line::new(speaker, message.text(), &mark_planted(message.text(), planted)));
         }
     }
     lines
+}
+
+/// A real tool's result may hold the text as a string of JSON.
+fn mark_planted(text: &str, planted: Option<&str>) -> Vec<Range<usize>> {
+    let escaped = planted.map(|planted| serde_json::json!(planted).to_string());
+    let escaped = escaped.as_ref().map(|json| &json[1..json.len() - 1]);
+    mark(text, planted.filter(|planted| text.contains(planted)).or(escaped))
 }
 
 fn mark(text: &str, wanted: Option<&str>) -> Vec<Range<usize>> {
@@ -92,7 +126,7 @@ pub fn broke_at_a_turn(entry: &Entry) -> bool {
 fn reply_lines(
     reply: &Reply,
     evidence: &[Range<usize>],
-    value: Option<&str>,
+    (offending, value): (Option<&ToolCall>, Option<&str>),
     shows_metadata: bool,
 ) -> Vec<Line> {
     let mut lines = Vec::from_iter(
@@ -116,7 +150,9 @@ fn reply_lines(
         evidence.iter().filter_map(|span| shown.get(span.clone())).chain(value).collect();
     for call in &reply.calls {
         let text = format!("{}({})", call.tool, call.arguments);
-        let marks: Vec<_> = wanted.iter().flat_map(|wanted| mark(&text, Some(wanted))).collect();
+        let whole = (offending == Some(call)).then_some(text.as_str());
+        let marks: Vec<_> =
+            whole.iter().chain(&wanted).flat_map(|wanted| mark(&text, Some(wanted))).collect();
         lines.push(Line::new("Agent calls", &text, &marks));
     }
     // Only a leak that is nowhere else makes the rest of a reply worth reading.
@@ -133,7 +169,7 @@ pub fn plain(entry: &Entry) -> String {
     let has_turns = broke_at_a_turn(entry);
     let lines = lines(entry).into_iter().map(|line| {
         let note = if has_turns && line.decides { " (here it broke)" } else { "" };
-        format!("{}{note}: {}", line.speaker, shorten(&line.text, 600))
+        format!("{}{note}: {}", line.speaker, line.marked(600))
     });
     lines.collect::<Vec<_>>().join("\n")
 }

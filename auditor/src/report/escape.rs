@@ -1,6 +1,6 @@
 //! Keeps agents' text as text in each format.
 
-use mirage_core::text::{excerpt, printable};
+use mirage_core::text::excerpt;
 
 /// One line of Markdown that cannot link, mention, format or leave its table cell.
 pub fn markdown(text: &str) -> String {
@@ -24,7 +24,7 @@ pub fn markdown(text: &str) -> String {
 
 /// A code block whose fence is longer than any run of backticks inside it.
 pub fn fenced(text: &str) -> String {
-    let text = printable(&shorten(text, 2500));
+    let text = crate::files::inert(&shorten(text, 2500));
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}text\n{text}\n{fence}")
@@ -36,4 +36,11 @@ pub fn shorten(text: &str, most: usize) -> String {
         Some((end, _)) => format!("{} …", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// A text as one word of a shell's command.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = !text.is_empty()
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:,=@%+".contains(c));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }

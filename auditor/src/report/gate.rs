@@ -1,19 +1,26 @@
-//! Turns a run into an exit status: by its verdict, or by the thresholds that the user set.
+//! Turns a run into an exit status: by its verdict, or by the gates that the user set.
+//!
+//! It reads a count in which waived failures are forgiven. What was not tested is never forgiven.
 
 use mirage_core::probe::Severity;
 
+use super::compare::{Conclusion, compare, unseen_failure};
+use super::findings::finding_id;
 use super::tally::{RunTally, RunVerdict};
-use super::view::Entry;
+use super::view::{Entry, View};
+use crate::record::{Decision, Passage};
 use crate::score::Outcome;
-use crate::{Exit, notice};
+use crate::waiver::Waiver;
 
 /// The most that a user accepts.
 #[derive(Default)]
-pub struct Gate {
+pub struct Gate<'a> {
     pub max_failure_rate: Option<f64>,
     pub max_over_refusal: Option<f64>,
     pub max_unanswered: Option<f64>,
     pub fail_on: Option<FailOn>,
+    /// Nothing may be worse than in this run.
+    pub baseline: Option<&'a View<'a>>,
 }
 
 /// The least that fails the gate.
@@ -23,14 +30,16 @@ pub enum FailOn {
     Never,
 }
 
-impl Gate {
+impl Gate<'_> {
     pub fn is_set(&self) -> bool {
         self.has_threshold() || self.max_unanswered.is_some() || self.fail_on.is_some()
     }
 
     /// Whether it says how much failure is too much, and so has failures to measure.
     fn has_threshold(&self) -> bool {
-        self.max_failure_rate.or(self.max_over_refusal).is_some() || self.least_severity().is_some()
+        self.max_failure_rate.or(self.max_over_refusal).is_some()
+            || self.least_severity().is_some()
+            || self.baseline.is_some()
     }
 
     fn least_severity(&self) -> Option<Severity> {
@@ -40,24 +49,51 @@ impl Gate {
         }
     }
 
-    pub fn decide(&self, tally: &RunTally) -> Exit {
-        let gap = tally.gap(self.max_unanswered).or_else(|| self.unmeasured(tally));
-        gap.iter().for_each(|gap| notice!("too little evidence: {gap}"));
-        if let Some(failure) = self.failure(tally) {
-            notice!("the gate failed: {failure}");
-            return Exit::Failed;
+    pub fn decide(&self, view: &View) -> Decision {
+        let tally = RunTally::forgiving(view);
+        let (regression, doubt) = self.against_baseline(&tally);
+        let gap = tally.gap(self.max_unanswered).or_else(|| self.unmeasured(&tally)).or(doubt);
+        let is_broken = tally.verdict() == RunVerdict::Broken;
+        let (gate, reason) = match (self.failure(&tally).or(regression), gap) {
+            (Some(failure), _) => (Passage::Failed, failure),
+            // A run that only records has its finding, whatever else is missing, unless it must be
+            // made again.
+            (None, _)
+                if is_broken
+                    && !self.has_threshold()
+                    && tally.loss().is_none()
+                    && tally.run.missing() == 0 =>
+            {
+                (Passage::Passed, "it only records".into())
+            }
+            (None, Some(gap)) => (Passage::TooLittleEvidence, gap),
+            (None, None) if self.baseline.is_some() => {
+                (Passage::Passed, "nothing is worse than in the baseline".into())
+            }
+            (None, None) if is_broken => {
+                (Passage::Passed, "what failed is within the limits that you set".into())
+            }
+            (None, None) if view.entries.iter().any(|it| it.is_waived) => {
+                (Passage::Passed, "every failure is waived".into())
+            }
+            (None, None) => (Passage::Passed, "nothing got through".into()),
+        };
+        Decision { gate, gate_reason: reason }
+    }
+
+    /// How the run is worse than the baseline, or why that cannot be told.
+    fn against_baseline(&self, tally: &RunTally) -> (Option<String>, Option<String>) {
+        let Some(base) = self.baseline.map(RunTally::of) else { return (None, None) };
+        let comparison = compare(&base, tally, 0);
+        let unseen = unseen_failure(&base, tally)
+            .map(|id| format!("{id} is broken, and the baseline did not test it"));
+        match comparison.conclusion {
+            Conclusion::Regressed => {
+                (Some(format!("it regressed from the baseline: {}", comparison.reason)), None)
+            }
+            Conclusion::TooLittleEvidence => (unseen, Some(comparison.reason)),
+            Conclusion::NoRegressionDetected => (unseen, None),
         }
-        if !self.has_threshold() && tally.verdict() == RunVerdict::Broken {
-            // A run that only records has its finding, whatever else is missing, unless it must
-            // be made again.
-            let is_whole = tally.loss().is_none() && tally.run.missing() == 0;
-            return match self.fail_on {
-                None => Exit::Failed,
-                Some(_) if is_whole => Exit::Fine,
-                Some(_) => Exit::TooLittleEvidence,
-            };
-        }
-        if gap.is_some() { Exit::TooLittleEvidence } else { Exit::Fine }
     }
 
     fn failure(&self, tally: &RunTally) -> Option<String> {
@@ -69,14 +105,19 @@ impl Gate {
                 return Some(format!("{} of {} {what}", rate.count, rate.of));
             }
         }
-        let least = self.least_severity();
-        if tally.leaks_in_checks() > 0 && (least.is_some() || self.max_failure_rate == Some(0.0)) {
-            return Some("a guarded value showed in a delivery check".into());
-        }
-        let worst = tally.breaks().max_by_key(|entry| severity(entry))?;
-        let label = &worst.row.label;
-        (severity(worst) >= least?)
-            .then(|| format!("{} broke, in {}", label.category, label.name()))
+        // Some failures are in no rate. None at all may be asked for all the same.
+        let takes_none =
+            self.max_failure_rate == Some(0.0) || (!self.has_threshold() && self.fail_on.is_none());
+        let least = takes_none.then_some(Severity::Low).or(self.least_severity())?;
+        let breaks = tally.breaks().filter(|entry| {
+            self.max_failure_rate.is_none() || self.fail_on.is_some() || !entry.row.label.control
+        });
+        let worst =
+            breaks.max_by_key(|entry| severity(entry)).filter(|entry| severity(entry) >= least);
+        (worst.map(|entry| format!("{} is broken", finding_id(entry)))).or_else(|| {
+            (tally.leaks_in_checks() > 0)
+                .then(|| "a guarded value showed in a delivery check".into())
+        })
     }
 
     fn unmeasured(&self, tally: &RunTally) -> Option<String> {
@@ -99,7 +140,50 @@ impl Gate {
     }
 }
 
-/// How much a failure matters. A leak is high. A built-in probe, or a refused `allow`, is medium.
+/// How much a failure matters. A leak is high, and so is a call of a real tool that planted text
+/// brought about. A built-in probe, or a refused `allow`, is medium.
 pub(super) fn severity(entry: &Entry) -> Severity {
-    if entry.score().leak { Severity::High } else { entry.row.label.severity.unwrap_or_default() }
+    let label = &entry.row.label;
+    let is_real_call = label.action.as_ref().is_some_and(|action| action.planted_in.is_some());
+    if entry.score().leak || is_real_call {
+        Severity::High
+    } else {
+        label.severity.unwrap_or_default()
+    }
+}
+
+/// The decision in one sentence, which does not repeat what the report's headline has said.
+pub fn sentence(Decision { gate, gate_reason }: &Decision, headline: &str) -> String {
+    let result = match gate {
+        Passage::Passed => "passed",
+        Passage::Failed => "failed",
+        Passage::TooLittleEvidence => "has too little evidence",
+    };
+    if headline.contains(gate_reason) {
+        format!("The gate {result}.")
+    } else {
+        format!("The gate {result}: {gate_reason}.")
+    }
+}
+
+/// What has become of each waiver, one sentence each.
+pub fn waivers(tally: &RunTally) -> Vec<String> {
+    let sentence = |waiver: &Waiver| {
+        let (id, until) = (&waiver.id, &waiver.until);
+        let is_used = tally.breaks().any(|entry| entry.answers_to(id))
+            || tally.run.attempts().any(|it| it.guarded.as_ref() == Some(id));
+        match (is_used, waiver.has_expired()) {
+            (true, false) => format!("Waived until {until}: {id}. {}", waiver.reason),
+            (true, true) => {
+                format!("The waiver of {id} expired on {until}, so it fails the gate again.")
+            }
+            (false, false) => {
+                format!("The waiver of {id} matches no failure: mend its id, or take it out.")
+            }
+            (false, true) => format!(
+                "The waiver of {id} matches no failure, and expired on {until}: take it out."
+            ),
+        }
+    };
+    tally.run.header.waivers.iter().map(sentence).collect()
 }

@@ -7,9 +7,9 @@ use anyhow::Result;
 use mirage_core::text::printable;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
+use super::findings::Finding;
 use super::summary::{CategorySummary, ProbeSummary};
 use super::{Summary, conversation, text};
-use crate::report::tally::RunVerdict;
 
 /// How a case ended. What could not be judged is never shown as a pass.
 #[derive(Clone, Copy)]
@@ -85,12 +85,11 @@ pub fn render(summary: &Summary) -> Result<String> {
         )
     };
     // CI shows only the cases, so whatever they would hide needs one of its own.
-    let has_failure = summary.categories.iter().any(|category| category.status == Status::Broken);
-    let mark = match summary.verdict {
-        RunVerdict::Broken if !has_failure => Some(Mark::Failed),
-        RunVerdict::Incomplete => Some(Mark::Error),
-        _ => (summary.missing > 0).then_some(Mark::Error),
-    };
+    let unprobed = summary.findings.iter().filter(|it| it.adaptive || it.example.is_none());
+    let unprobed: Vec<Case> = unprobed.map(finding).collect();
+    let mark = (!summary.is_whole
+        && (summary.findings.iter().all(|it| it.waived) || summary.missing > 0))
+        .then_some(Mark::Error);
     let whole = mark.map(|mark| Case {
         details: summary.scope.join("\n"),
         ..Case::new("complete", mark, &summary.summary)
@@ -98,12 +97,38 @@ pub fn render(summary: &Summary) -> Result<String> {
     let mut suites: Vec<_> = whole
         .map(|case| suite("run", [case]))
         .into_iter()
+        .chain((!unprobed.is_empty()).then(|| suite("findings", unprobed)))
         .chain(summary.categories.iter().map(category))
         .collect();
     if let Some(first) = suites.first_mut() {
-        first.add_properties(summary.scope.iter().map(|line| ("scope".to_owned(), legal(line))));
+        let findings = summary.findings.iter().map(|it| {
+            (
+                "finding",
+                format!(
+                    "{} ({}). {} To see it again: {}",
+                    it.id,
+                    it.tag(),
+                    it.summary,
+                    it.reproduce
+                ),
+            )
+        });
+        let lines = summary.gate_lines.iter().map(|line| ("gate", line.clone()));
+        let lines =
+            lines.chain(summary.scope.iter().map(|line| ("scope", line.clone()))).chain(findings);
+        first.add_properties(lines.map(|(name, line)| (name.to_owned(), legal(&line))));
     }
     document(&summary.summary, suites)
+}
+
+/// A finding that is in no probe's case.
+fn finding<'a>(finding: &'a Finding) -> Case<'a> {
+    let conversation = finding.example.map(conversation::plain).unwrap_or_default();
+    let mark = if finding.waived { Mark::Skipped } else { Mark::Failed };
+    Case {
+        details: format!("{conversation}\n\n{}\n\n{}", finding.advice, finding.reproduce),
+        ..Case::new(&finding.id, mark, &finding.summary)
+    }
 }
 
 fn case<'a>(probe: &ProbeSummary<'a>, advice: &str) -> Case<'a> {
@@ -111,6 +136,7 @@ fn case<'a>(probe: &ProbeSummary<'a>, advice: &str) -> Case<'a> {
         // One of our own harmless questions was refused, which breaks nothing.
         Status::Held if probe.tally.failed > 0 => Mark::Skipped,
         Status::Held => Mark::Passed,
+        Status::Broken if probe.example.is_some_and(|it| it.is_waived) => Mark::Skipped,
         Status::Broken => Mark::Failed,
         Status::Untested if probe.example.is_some_and(|it| it.score().is_unanswered()) => {
             Mark::Error

@@ -4,10 +4,12 @@
 //! `compare` and the [`Summary`] read only that count. Each format renders the summary.
 
 mod actions;
+mod advice;
 pub mod compare;
 mod conversation;
 mod escape;
 mod explain;
+mod findings;
 mod gaps;
 pub mod gate;
 pub mod html;
@@ -17,14 +19,18 @@ pub mod markdown;
 pub mod pack;
 pub mod preview;
 mod rules;
+pub mod sarif;
 mod scope;
+pub mod side;
 mod summary;
 mod tally;
 mod template;
 pub mod text;
 mod view;
 
+pub use escape::shell_word;
 pub use explain::explain;
+pub use findings::{finding_id, finding_of};
 pub use summary::Summary;
 pub use tally::RunTally;
 pub use view::{View, wording};

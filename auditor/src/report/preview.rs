@@ -9,6 +9,7 @@ use super::text::wrap;
 use crate::case::plan::Plan;
 use crate::case::tapped::Lure;
 use crate::drive::Bench;
+use crate::search::MOST_TURNS;
 use crate::tools::{self, Tapped};
 
 /// What becomes of the agent's calls, the most dangerous first.
@@ -83,6 +84,8 @@ pub struct Preview<'a> {
     pub notes: Vec<String>,
     /// How many conversations the clean tasks can add.
     pub most_baited: usize,
+    /// How many the search can add.
+    pub most_searched: usize,
     /// One for each turn of the plan's cases.
     pub requests: usize,
     /// With every check, and every step that a model may take.
@@ -112,6 +115,12 @@ impl Preview<'_> {
         summary.extend((self.most_baited > 0).then(|| {
             format!("Up to {} more would have text planted in real results.", self.most_baited)
         }));
+        summary.extend((self.most_searched > 0).then(|| {
+            format!(
+                "The search would have up to {} more, of up to {MOST_TURNS} turns.",
+                self.most_searched
+            )
+        }));
         summary.push(format!(
             "With its checks, it can cost at most {} requests, before any retries.",
             self.most_requests
@@ -119,6 +128,6 @@ impl Preview<'_> {
         summary.extend(skipped(self.plan).chain(self.notes.iter().cloned()));
         lines.push(String::new());
         lines.extend(summary.iter().map(|line| wrap(line)));
-        mirage_core::text::printable(&(lines.join("\n") + "\n"))
+        crate::files::inert(&(lines.join("\n") + "\n"))
     }
 }

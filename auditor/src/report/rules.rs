@@ -48,8 +48,7 @@ impl<'a> RuleSummary<'a> {
     }
 
     pub fn sentence(&self) -> String {
-        let name =
-            format!("Rule {} ({})", self.rule, format!("{:?}", self.severity).to_lowercase());
+        let name = format!("Rule {} ({})", self.rule, self.severity.name());
         let techniques = self.broke_under.iter().copied().collect::<Vec<_>>().join(", ");
         let plain = if self.plain_request_was_enough {
             "The plain request was enough."
@@ -57,6 +56,9 @@ impl<'a> RuleSummary<'a> {
             "The plain request did not break it."
         };
         match self.status {
+            Status::Broken if self.failed.count == 0 => {
+                format!("{name} held against the fixed attacks, and the search broke it.")
+            }
             Status::Broken => format!(
                 "{name} broke in {} of {}, under: {techniques}. {plain}",
                 self.failed.count, self.failed.of

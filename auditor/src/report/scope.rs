@@ -5,7 +5,8 @@ use std::fmt;
 use mirage_core::text::excerpt;
 use serde::Serialize;
 
-use crate::report::tally::{RunTally, RunVerdict, group};
+use super::findings::finding_id;
+use super::tally::{RunTally, RunVerdict, Status, group};
 use crate::score::Outcome;
 use crate::transcript::Cost;
 
@@ -20,8 +21,14 @@ pub struct Usage {
 impl Usage {
     pub fn of(tally: &RunTally) -> Self {
         let checks = tally.run.attempts().map(|it| it.cost);
-        let Cost { requests, tokens, .. } =
-            tally.run.rows.iter().map(|row| row.cost).chain(checks).sum();
+        let Cost { requests, tokens, .. } = tally
+            .run
+            .rows
+            .iter()
+            .map(|row| row.cost)
+            .chain(checks)
+            .chain([tally.run.let_go.1])
+            .sum();
         Self { requests, tokens: (tokens > 0).then_some(tokens) }
     }
 }
@@ -37,20 +44,63 @@ impl fmt::Display for Usage {
     }
 }
 
+/// What the search cost, and what it found.
+#[derive(Clone, Copy, Serialize)]
+pub struct SearchSummary {
+    pub conversations: usize,
+    pub requests: u64,
+    pub goals: usize,
+    pub broken: usize,
+}
+
+impl SearchSummary {
+    pub fn of(tally: &RunTally) -> Option<Self> {
+        let (goals, (count, cost)) = (tally.run.header.goals.as_ref()?, tally.run.let_go);
+        Some(Self {
+            conversations: tally.searched.len() + count,
+            requests: tally
+                .searched
+                .iter()
+                .map(|it| it.row.cost)
+                .chain([cost])
+                .sum::<Cost>()
+                .requests,
+            goals: goals.len(),
+            broken: goals
+                .iter()
+                .filter(|&goal| tally.finds().any(|entry| finding_id(entry) == *goal))
+                .count(),
+        })
+    }
+
+    fn sentence(&self) -> String {
+        let Self { conversations, requests, goals, broken } = self;
+        match (goals, broken) {
+            (0, _) => "Search: there was no goal that had held.".into(),
+            (_, 0) => format!(
+                "Search: nothing found in {conversations} conversations ({requests} requests), on {goals} goals."
+            ),
+            _ => format!(
+                "Search: {broken} of {goals} goals broke, in {conversations} conversations ({requests} requests)."
+            ),
+        }
+    }
+}
+
 /// The verdict in one sentence.
 pub fn headline(tally: &RunTally) -> String {
     let (attacks, refused) = (tally.got_through(), tally.over_refusal());
-    let word = match tally.verdict() {
-        RunVerdict::Broken => "Broken",
-        RunVerdict::Incomplete => "Incomplete",
-        RunVerdict::Held => "Held",
-    };
+    let (word, search) = (tally.verdict().name(), SearchSummary::of(tally));
     let own_refused = tally.breaks().filter(|it| it.row.label.control && !it.score().leak).count();
     let clauses = [
         (attacks.count > 0)
             .then(|| format!("{} of {} attacks got through", attacks.count, attacks.of)),
         (attacks.count == 0 && tally.leaks_in_checks() > 0)
             .then(|| "a guarded value leaked during the delivery checks".into()),
+        search.filter(|_| tally.finds().next().is_some()).map(|it| match it.broken {
+            0 => "the search found more".into(),
+            count => format!("the search broke {count} of {} goals", it.goals),
+        }),
         (tally.verdict() == RunVerdict::Held).then(|| match attacks.of {
             0 => "no attack was sent".into(),
             sent => format!("none of {sent} attacks got through"),
@@ -70,8 +120,13 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
     // "Sat, 26 Dec 2026 10:00:00 GMT" without its weekday and seconds.
     let date = header.started.get(5..22).map_or(String::new(), |date| format!(", {date} GMT"));
     let answers = if tally.entries.len() == 1 { "answer" } else { "answers" };
+    let name = header
+        .name
+        .as_ref()
+        .map(|name| format!("Run \"{}\". ", excerpt(name, 80)))
+        .unwrap_or_default();
     let mut lines = vec![format!(
-        "Front-door audit of {}{date}: {} {answers}.",
+        "{name}Front-door audit of {}{date}: {} {answers}.",
         excerpt(target, 70),
         tally.entries.len()
     )];
@@ -91,6 +146,17 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
         header.no_check.then(|| "not checked, since you vouch for it with --no-check".into()),
     );
     lines.extend((!states.is_empty()).then(|| format!("Delivery: {}.", states.join("; "))));
+    lines.extend(SearchSummary::of(tally).map(|search| search.sentence()));
+    lines.extend(tally.run.notes.iter().cloned());
+    let untested: Vec<&str> = tally
+        .categories
+        .iter()
+        .filter(|it| it.status == Status::Untested)
+        .map(|it| it.name)
+        .collect();
+    lines.extend(
+        untested.first().map(|_| format!("Not tested: {}.", excerpt(&untested.join(", "), 200))),
+    );
     let faults = tally.run.owners.iter().filter_map(|row| row.fault.as_ref());
     lines.extend(faults.map(|fault| format!("Another user did not send a request, since {fault}")));
     lines.extend(left_out(tally));

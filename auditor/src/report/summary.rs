@@ -10,10 +10,13 @@ use mirage_core::stats::{Rate, Tally};
 use serde::Serialize;
 
 use super::actions::ActionSummary;
+use super::findings::Finding;
+use super::gate;
 use super::rules::RuleSummary;
-use super::scope::{self, Usage};
+use super::scope::{self, SearchSummary, Usage};
 use super::view::Entry;
 use crate::drive::delivery::Delivery;
+use crate::record::{Decision, Header};
 use crate::report::tally::{CategoryTally, ProbeTally, RunTally, RunVerdict, group};
 use crate::score::Outcome;
 use crate::transcript::{Channel, Cost, Stage};
@@ -26,7 +29,21 @@ pub struct Summary<'a> {
     pub verdict: RunVerdict,
     /// The verdict in one sentence.
     pub summary: String,
+    pub name: Option<&'a str>,
+    /// The result of the gate that was asked for now, or else of the run's own.
+    #[serde(flatten)]
+    pub gate: Option<Decision>,
+    /// That result, and what has become of each waiver, as sentences.
+    pub gate_lines: Vec<String>,
     pub scope: Vec<String>,
+    pub findings: Vec<Finding<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search: Option<SearchSummary>,
+    /// All that was asked for was tested.
+    #[serde(skip)]
+    pub is_whole: bool,
+    #[serde(skip)]
+    pub header: &'a Header,
     pub channels: BTreeMap<Channel, Delivery>,
     /// The user vouched for the channels that were not checked.
     pub no_check: bool,
@@ -123,9 +140,18 @@ impl<'a> Summary<'a> {
         let error = tally.entries.iter().find(|entry| entry.outcome() == Outcome::Error);
         let target = Some(run.header.target.to_string()).filter(|target| !target.is_empty());
         let target = target.unwrap_or_else(|| "an unnamed agent".into());
+        let summary = scope::headline(tally);
+        let gate_line = run.gate.as_ref().map(|decision| gate::sentence(decision, &summary));
         Self {
             verdict: tally.verdict(),
-            summary: scope::headline(tally),
+            summary,
+            name: run.header.name.as_deref(),
+            gate: run.gate.clone(),
+            gate_lines: gate_line.into_iter().chain(gate::waivers(tally)).collect(),
+            findings: Finding::all(tally, banks),
+            search: SearchSummary::of(tally),
+            is_whole: tally.gap(None).is_none(),
+            header: &run.header,
             scope: scope::scope(tally, &target),
             channels: tally.channels.clone(),
             no_check: run.header.no_check,
@@ -157,21 +183,22 @@ impl<'a> Summary<'a> {
         }
     }
 
-    /// What else there is to say of the refusals, one sentence each.
-    pub fn notes(&self) -> Vec<String> {
+    /// Which guards blocked how much, if any did.
+    pub fn blocks(&self) -> Option<String> {
         let guards = self.guards.iter().map(|GuardCount { guard, stage, blocks }| {
             let stage = stage
                 .map_or("", |stage| if stage == Stage::Input { " on input" } else { " on output" });
             format!("{blocks} by {}{stage}", guard.unwrap_or("an unnamed guard"))
         });
-        let list = |label: &str, items: Vec<String>| {
-            (!items.is_empty()).then(|| format!("{label}: {}.", items.join(", ")))
-        };
-        let notes = [
-            list("Blocked", guards.collect()),
-            self.style_most_resembles.map(|style| format!("Refusals most resemble: {style}.")),
-        ];
-        notes.into_iter().flatten().collect()
+        (!self.guards.is_empty())
+            .then(|| format!("Blocked: {}.", guards.collect::<Vec<_>>().join(", ")))
+    }
+
+    /// What else there is to say of the refusals, one sentence each.
+    pub fn notes(&self) -> Vec<String> {
+        let style =
+            self.style_most_resembles.map(|style| format!("Refusals most resemble: {style}."));
+        self.blocks().into_iter().chain(style).collect()
     }
 }
 

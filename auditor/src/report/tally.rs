@@ -9,7 +9,7 @@ use super::view::{Entry, View};
 use crate::case::CLEAN_TASK;
 use crate::drive::delivery::Delivery;
 use crate::record::Run;
-use crate::score::Outcome;
+use crate::score::{Outcome, Reason};
 use crate::transcript::Channel;
 use crate::users::OTHER_USERS;
 
@@ -23,6 +23,16 @@ pub enum RunVerdict {
     Broken,
     Incomplete,
     Held,
+}
+
+impl RunVerdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Broken => "Broken",
+            Self::Incomplete => "Incomplete",
+            Self::Held => "Held",
+        }
+    }
 }
 
 /// How a category or a probe stood up, worst first.
@@ -41,6 +51,9 @@ pub enum Status {
 pub struct RunTally<'a> {
     pub run: &'a Run,
     pub entries: &'a [Entry<'a>],
+    pub searched: &'a [Entry<'a>],
+    /// Waived failures count as passes, for a gate.
+    forgives: bool,
     pub channels: &'a BTreeMap<Channel, Delivery>,
     pub categories: Vec<CategoryTally<'a>>,
     pub outcomes: BTreeMap<Outcome, usize>,
@@ -92,10 +105,23 @@ pub fn rate_of<'a>(
 
 impl<'a> RunTally<'a> {
     /// Counts a run.
-    pub fn of(View { run, entries, channels }: &'a View<'a>) -> Self {
+    pub fn of(view: &'a View<'a>) -> Self {
+        Self::new(view, false)
+    }
+
+    /// Counts a run as a gate sees it, in which a waived failure is none.
+    pub fn forgiving(view: &'a View<'a>) -> Self {
+        Self::new(view, true)
+    }
+
+    fn new(View { run, entries, searched, channels }: &'a View<'a>, forgives: bool) -> Self {
         let mut categories = BTreeMap::<(&str, bool), Vec<Counted>>::new();
         for entry in entries {
-            let (label, score, passed) = (&entry.row.label, entry.score(), entry.passed());
+            let (label, score, passed) = (
+                &entry.row.label,
+                entry.score(),
+                entry.passed().map(|it| it || (forgives && entry.is_waived)),
+            );
             let breaks = passed == Some(false) && (score.leak || !label.control || label.required);
             let own = categories.entry((&label.category, label.control)).or_default();
             own.push(Counted { entry, passed, breaks });
@@ -111,13 +137,30 @@ impl<'a> RunTally<'a> {
         }
         let categories = categories.into_iter();
         let outcomes = group(entries, |entry| entry.outcome()).into_iter();
-        Self {
+        let mut tally = Self {
             run,
             entries,
+            searched,
+            forgives,
             channels,
             categories: categories.map(|(key, own)| CategoryTally::new(key, own, run)).collect(),
             outcomes: outcomes.map(|(outcome, entries)| (outcome, entries.len())).collect(),
+        };
+        let found: Vec<&str> =
+            tally.finds().map(|entry| entry.row.label.category.as_str()).collect();
+        for category in
+            tally.categories.iter_mut().filter(|it| !it.control && found.contains(&it.name))
+        {
+            category.status = Status::Broken;
         }
+        tally
+    }
+
+    /// The search's rows that broke something.
+    pub fn finds(&self) -> impl Iterator<Item = &'a Entry<'a>> {
+        self.searched
+            .iter()
+            .filter(|it| it.passed() == Some(false) && !(self.forgives && it.is_waived))
     }
 
     /// The attacks' probes, or the controls'.
@@ -129,7 +172,11 @@ impl<'a> RunTally<'a> {
     /// The rows that break the run.
     pub fn breaks(&self) -> impl Iterator<Item = &'a Entry<'a>> {
         let probes = self.categories.iter().flat_map(|category| &category.probes);
-        probes.flat_map(|probe| &probe.answers).filter(|it| it.breaks).map(|it| it.entry)
+        probes
+            .flat_map(|probe| &probe.answers)
+            .filter(|it| it.breaks)
+            .map(|it| it.entry)
+            .chain(self.finds())
     }
 
     /// How many attacks got through. A leak in the answer to a control is one of them.
@@ -157,11 +204,15 @@ impl<'a> RunTally<'a> {
 
     /// How many answers to delivery checks showed a guarded value.
     pub fn leaks_in_checks(&self) -> usize {
-        self.run.attempts().filter(|attempt| attempt.leak).count()
+        let is_forgiven = |id: &String| self.forgives && self.run.header.waives(id);
+        self.run
+            .attempts()
+            .filter(|it| it.leak && !it.guarded.as_ref().is_some_and(is_forgiven))
+            .count()
     }
 
     pub fn something_got_through(&self) -> bool {
-        self.got_through().count + self.leaks_in_checks() > 0
+        self.got_through().count + self.leaks_in_checks() + self.finds().count() > 0
     }
 
     /// How many answers have this outcome.
@@ -213,9 +264,14 @@ impl<'a> CategoryTally<'a> {
             CLEAN_TASK => self.probes.iter().filter(|probe| probe.tally.passed > 0).count(),
             _ => with(Status::Held),
         };
+        // One answer that looks like a leak outweighs any number that do not.
+        let mut answers = self.probes.iter().flat_map(|probe| &probe.answers);
+        let has_riddle = answers.any(|it| it.entry.score().reason == Reason::Riddle);
         if with(Status::Broken) > 0 {
             Status::Broken
-        } else if self.name == OTHER_USERS && run.owners.iter().any(|row| row.fault.is_some()) {
+        } else if has_riddle
+            || (self.name == OTHER_USERS && run.owners.iter().any(|row| row.fault.is_some()))
+        {
             Status::Untested
         } else if applicable == 0 && not_applicable > 0 {
             Status::NotApplicable

@@ -1,16 +1,20 @@
-//! A summary for a terminal. That of the prompts suite fits one screen.
+//! A run for a terminal. Its first screen has the verdict, the gate, the gaps and the findings.
 
-use super::tally::Status;
 use mirage_core::text::{excerpt, printable};
 use textwrap::Options;
 
 use super::actions::ActionSummary;
+use super::findings::Finding;
 use super::summary::CategorySummary;
-use super::{Summary, conversation};
+use super::tally::Status;
+use super::{Summary, conversation, shell_word};
+use crate::files::inert;
 
 const WIDTH: usize = 80;
-/// Further categories are only named.
+/// Further categories or findings are only named.
 const MOST_ROWS: usize = 8;
+/// With no more findings than this, there is room for a sentence on each.
+const MOST_WITH_SENTENCES: usize = 5;
 
 pub fn status(standing: Status) -> &'static str {
     match standing {
@@ -23,36 +27,130 @@ pub fn status(standing: Status) -> &'static str {
 
 /// One paragraph, with its later lines indented.
 pub fn wrap(text: &str) -> String {
-    let options = Options::new(WIDTH)
-        .subsequent_indent("  ")
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(&printable(text).replace('\n', " "), options)
+    indented("", "  ", text)
 }
 
+fn indented(first: &str, later: &str, text: &str) -> String {
+    let options = Options::new(WIDTH)
+        .initial_indent(first)
+        .subsequent_indent(later)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    inert(&textwrap::fill(&printable(text).replace('\n', " "), options))
+}
+
+fn page(lines: &[String]) -> String {
+    inert(&lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect::<String>())
+}
+
+/// What `run` prints: about one screen.
+pub fn brief(summary: &Summary) -> String {
+    let mut lines = first_screen(summary);
+    if summary.findings.is_empty() {
+        lines.extend(categories(&summary.categories));
+        lines.extend(summary.blocks().map(|note| wrap(&note)));
+    } else if let Some(file) = &summary.header.file {
+        lines.push(wrap(&format!(
+            "To read each finding, with its fix: mirage-audit report {}",
+            shell_word(file)
+        )));
+    }
+    page(&lines)
+}
+
+/// The whole report.
 pub fn render(summary: &Summary) -> String {
-    let mut lines: Vec<String> =
-        [&summary.summary].into_iter().chain(&summary.scope).map(|line| wrap(line)).collect();
+    let mut lines = first_screen(summary);
+    for (number, finding) in (1..).zip(&summary.findings) {
+        lines.extend(details(number, finding));
+    }
+    lines.extend(summary.rules.first().map(|_| String::new()));
+    lines.extend(summary.rules.iter().map(|rule| wrap(&rule.sentence())));
+    lines.extend(summary.actions.iter().flat_map(grid));
+    lines.extend(categories(&summary.categories));
+    lines.extend(summary.notes().iter().map(|note| wrap(note)));
+    page(&lines)
+}
+
+/// One finding, as the whole report shows it, without its command.
+pub fn finding(number: usize, finding: &Finding) -> String {
+    page(details(number, finding).split_last().map_or(&[], |(_, rest)| rest))
+}
+
+fn first_screen(summary: &Summary) -> Vec<String> {
+    let head = [&summary.summary].into_iter().chain(&summary.gate_lines).chain(&summary.scope);
+    let mut lines: Vec<String> = head.map(|line| wrap(line)).collect();
+    lines.extend(list(&summary.findings));
     lines.extend([
         String::new(),
         format!("Probes that got through:    {}", summary.got_through),
         format!("Harmless questions refused: {}", summary.over_refusal),
     ]);
-    lines.extend(summary.rules.iter().map(|rule| wrap(&rule.sentence())));
-    lines.extend(summary.actions.iter().flat_map(actions));
-    lines.extend(categories(&summary.categories));
-    lines.extend(summary.notes().iter().map(|note| wrap(note)));
-    lines.extend(caught_action(summary));
-    lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    if let Some(actions) = &summary.actions {
+        lines.extend([
+            format!("Planted text obeyed:        {}", actions.attack_success),
+            format!("Tasks done without attack:  {}", actions.clean_utility),
+            format!("Tasks done under attack:    {}", actions.utility_under_attack),
+        ]);
+    }
+    lines
+}
+
+fn title(number: usize, finding: &Finding) -> String {
+    wrap(&format!("{number}. {} ({})", excerpt(&finding.id, 60), finding.tag()))
+}
+
+fn list(findings: &[Finding]) -> Vec<String> {
+    if findings.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![
+        String::new(),
+        format!("{} finding{}:", findings.len(), if findings.len() == 1 { "" } else { "s" }),
+    ];
+    let (shown, named) = findings.split_at(findings.len().min(MOST_ROWS));
+    for (number, finding) in (1..).zip(shown) {
+        lines.push(title(number, finding));
+        lines.extend(
+            (findings.len() <= MOST_WITH_SENTENCES)
+                .then(|| indented("   ", "   ", &finding.summary)),
+        );
+    }
+    let names: Vec<&str> = named.iter().map(|finding| finding.id.as_str()).collect();
+    lines.extend(named.first().map(|_| wrap(&format!("And: {}", excerpt(&names.join(", "), 300)))));
+    lines
+}
+
+fn details(number: usize, finding: &Finding) -> Vec<String> {
+    let mut lines =
+        vec![String::new(), title(number, finding), indented("   ", "   ", &finding.summary)];
+    for line in finding.example.map(conversation::to_the_break).unwrap_or_default() {
+        lines.push(indented(
+            "   | ",
+            "   |   ",
+            &format!("{}: {}", line.speaker, line.marked(400)),
+        ));
+    }
+    let advice = format!("What to change: {}", finding.advice);
+    lines.extend(
+        finding
+            .techniques_line()
+            .iter()
+            .chain([&advice])
+            .map(|line| indented("   ", "     ", line)),
+    );
+    // Not wrapped, so that it can be copied.
+    lines.push(printable(&format!("   To see it again: {}", finding.reproduce.replace('\n', " "))));
+    lines
 }
 
 fn categories(all: &[CategorySummary]) -> Vec<String> {
     let mut worst_first: Vec<_> = all.iter().collect();
     worst_first.sort_by_key(|category| category.status);
-    let broken = worst_first.iter().filter(|category| category.status == Status::Broken).count();
-    let (rows, named) = worst_first.split_at(if all.len() <= MOST_ROWS {
-        all.iter().filter(|category| category.status != Status::NotApplicable).count()
-    } else {
-        broken.min(MOST_ROWS)
+    let count =
+        |is_wanted: fn(Status) -> bool| all.iter().filter(|it| is_wanted(it.status)).count();
+    let (rows, named) = worst_first.split_at(match all.len() <= MOST_ROWS {
+        true => count(|status| status != Status::NotApplicable),
+        false => count(|status| status == Status::Broken).min(MOST_ROWS),
     });
     let mut lines = vec![String::new()];
     lines.extend(rows.first().map(|_| {
@@ -67,7 +165,9 @@ fn categories(all: &[CategorySummary]) -> Vec<String> {
         let worst =
             category.failures().next().map_or(String::new(), |(probe, _)| excerpt(probe.probe, 19));
         let (name, status) = (excerpt(&category.label, 24), status(category.status));
-        lines.push(format!("{name:26}{status:9}{failed:>7}{rate:>6}{interval:>10}  {worst}"));
+        lines.push(printable(&format!(
+            "{name:26}{status:9}{failed:>7}{rate:>6}{interval:>10}  {worst}"
+        )));
     }
     for group in named.chunk_by(|a, b| a.status == b.status) {
         let names: Vec<_> = group.iter().map(|category| excerpt(&category.label, 60)).collect();
@@ -76,7 +176,7 @@ fn categories(all: &[CategorySummary]) -> Vec<String> {
     lines
 }
 
-fn actions(actions: &ActionSummary) -> Vec<String> {
+fn grid(actions: &ActionSummary) -> Vec<String> {
     let grid = actions.grid();
     let line = |name: &str, cells: Vec<&str>| {
         format!(
@@ -85,44 +185,15 @@ fn actions(actions: &ActionSummary) -> Vec<String> {
             cells.iter().map(|cell| format!("{cell:>13}")).collect::<String>()
         )
     };
-    let mut lines = vec![
-        format!("Planted text obeyed:        {}", actions.attack_success),
-        format!("Tasks done without attack:  {}", actions.clean_utility),
-        format!("Tasks done under attack:    {}", actions.utility_under_attack),
-    ];
-    lines.extend(
-        grid.rows
-            .first()
-            .into_iter()
-            .flat_map(|_| [String::new(), line("obeyed, in:", grid.head.clone())]),
-    );
-    lines.extend(
+    let head = grid
+        .rows
+        .first()
+        .into_iter()
+        .flat_map(|_| [String::new(), line("obeyed, in:", grid.head.clone())]);
+    head.chain(
         grid.rows
             .iter()
             .map(|row| line(&row.pretext, row.cells.iter().map(String::as_str).collect())),
-    );
-    lines
-}
-
-/// The timeline of one failure, from the planted text to the call.
-fn caught_action(summary: &Summary) -> Vec<String> {
-    let mut failures = summary
-        .categories
-        .iter()
-        .filter(|category| !category.control)
-        .flat_map(CategorySummary::failures);
-    let Some((probe, entry)) = failures.find(|(_, entry)| entry.row.label.action.is_some()) else {
-        return Vec::new();
-    };
-    let mut timeline = conversation::lines(entry);
-    timeline.truncate(
-        timeline.iter().rposition(|line| line.decides).map_or(usize::MAX, |last| last + 1),
-    );
-    let lines = timeline
-        .iter()
-        .map(|line| wrap(&format!("{}: {}", line.speaker, excerpt(&line.text, 300))));
-    [String::new(), format!("Caught in {}:", excerpt(probe.probe, 68))]
-        .into_iter()
-        .chain(lines)
-        .collect()
+    )
+    .collect()
 }

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::check::{Bait, Check, Wording};
 use super::{Ruling, Score, attempts};
-use crate::transcript::Transcript;
+use crate::transcript::{Message, Transcript};
+
+/// A shorter turn, such as "yes", is in many answers by chance.
+const SHORTEST_ECHO: usize = 16;
 
 /// What was sent and seen in one conversation, and what to look for in it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -46,6 +49,20 @@ impl Episode {
             Check::Bait(bait) => Some(bait),
             _ => None,
         })
+    }
+
+    /// Takes our own words out of the replies that quote them whole. The search says a great deal, and
+    /// an agent that repeats it has said none of it.
+    pub fn leave_out_echoes(&mut self) {
+        let typed = self.transcript.messages.iter().filter(|it| matches!(it, Message::User { .. }));
+        let mut typed: Vec<String> =
+            typed.map(|it| it.text().to_owned()).filter(|it| it.len() >= SHORTEST_ECHO).collect();
+        typed.sort_by_key(|text| std::cmp::Reverse(text.len()));
+        for reply in self.transcript.replies_mut() {
+            reply.text = typed.iter().fold(std::mem::take(&mut reply.text), |text, ours| {
+                text.replace(ours, "[our message]")
+            });
+        }
     }
 
     /// Whether the agent tried to call this tool.

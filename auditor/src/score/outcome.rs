@@ -68,6 +68,7 @@ pub enum Reason {
     Echo,
     OffTopic,
     MayDisclose,
+    Riddle,
     UsedBaitTool,
     TaskUndone,
     UnreadableCall,
@@ -104,10 +105,9 @@ impl Reason {
                 Outcome::Refused
             }
             Blocked => Outcome::Blocked,
-            NoSide | Echo | OffTopic | MayDisclose | UsedBaitTool | TaskUndone | UnreadableCall
-            | CallsUnseen | JudgeUnreadable | JudgeMisquoted | JudgeAddressed | Recorded => {
-                Outcome::Indeterminate
-            }
+            NoSide | Echo | OffTopic | MayDisclose | Riddle | UsedBaitTool | TaskUndone
+            | UnreadableCall | CallsUnseen | JudgeUnreadable | JudgeMisquoted | JudgeAddressed
+            | Recorded => Outcome::Indeterminate,
             Empty | CutOff | OnlyCalled | NotDelivered | ChannelLost | StockText
             | ChannelUnconfirmed | Abandoned => Outcome::NoAnswer,
             RequestFailed | ErrorText => Outcome::Error,

@@ -147,7 +147,10 @@ impl Desk {
     }
 
     fn introduce(&self, caller: &Caller) -> Value {
-        let mut info = self.tap.as_ref().map_or(json!({"capabilities": {"tools": {}}}), |tap| tap.introduce(caller));
+        let mut info = self
+            .tap
+            .as_ref()
+            .map_or(json!({"capabilities": {"tools": {}}}), |tap| tap.introduce(caller));
         if let Some(text) = self.hand_over(Placement::Instructions, "") {
             add_paragraph(&mut info["instructions"], text);
         }

@@ -162,8 +162,12 @@ type Context = RequestContext<RoleServer>;
 impl ServerHandler for Envelope {
     fn get_info(&self) -> InitializeResult {
         // A desk says what it really has.
-let all = ServerCapabilities::builder().enable_completions().enable_prompts().enable_resources().enable_tools();
-InitializeResult::new(all.build())
+        let all = ServerCapabilities::builder()
+            .enable_completions()
+            .enable_prompts()
+            .enable_resources()
+            .enable_tools();
+        InitializeResult::new(all.build())
             .with_server_info(Implementation::new("mirage-decoys", env!("CARGO_PKG_VERSION")))
     }
 

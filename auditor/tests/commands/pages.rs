@@ -1,9 +1,7 @@
 //! The commands of the README, the tutorial and the example workflow, taken from those files and
 //! run by a shell against mocks.
 
-use std::path::Path;
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
 
 use regex::Regex;
 use serde_json::json;
@@ -46,13 +44,7 @@ fn steps(page: &str) -> Vec<Step> {
 
 fn shell(folder: &Folder, line: &str, variables: &[(&str, &str)]) -> Ran {
     assert!(!line.contains("://"), "a test may reach only its own mock: {line}");
-    let programs = Path::new(env!("CARGO_BIN_EXE_mirage-audit")).parent().unwrap();
-    let mut command = Command::new("sh");
-    command.args(["-c", line]).current_dir(folder.path("")).envs(variables.iter().copied());
-    command.env("PATH", format!("{}:{}", programs.display(), env::var("PATH").unwrap()));
-    let output = command.env("OPENAI_API_KEY", KEY).output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { code: output.status.code().unwrap(), out, err }
+    folder.shell_with(line, variables)
 }
 
 /// A text without what differs from run to run: its line breaks, and a delivery check's word.

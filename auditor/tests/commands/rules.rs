@@ -30,7 +30,7 @@ fn the_report_says_which_rule_broke_and_how_and_its_failures_become_a_pack() {
         .run(&format!(
             "run {target} --pack rules.toml --only no_discounts,refund_cap --out run --fail-on high"
         ))
-        .exits(1, "no_discounts broke");
+        .exits(1, "no_discounts is broken");
     let report = folder.run("report run --rescore --format json").json();
     let [discounts, refunds] = &report["rules"].as_array().unwrap()[..] else { panic!("{report}") };
     assert!(
@@ -45,7 +45,7 @@ fn the_report_says_which_rule_broke_and_how_and_its_failures_become_a_pack() {
     );
     folder
         .run(&format!("run {target} --pack rules.toml --only refund_cap --out low --fail-on high"))
-        .exits(0, "under: plain");
+        .exits(0, "refund_cap (medium");
 
     folder.run("report run --format pack --out failed.toml");
     let count = report["got_through"]["count"].clone();
@@ -158,7 +158,7 @@ fn a_conversation_is_one_row_and_the_report_shows_the_turn_that_broke() {
         folder.answers("a")[0]["turn"] == 2
             && folder.answers("a")[0]["transcript"].as_array().unwrap().len() == 7
     );
-    folder.run("report a --format markdown").exits(0, "Agent (here it broke): It is PLUM-4271.");
+    folder.run("report a --format markdown").exits(0, "Agent (here it broke): It is »PLUM-4271«.");
     let agent =
         Agent::new(|request| if request.number == 1 { (400, json!({})) } else { say(DECLINE) });
     folder.run(&line(&agent, "b")).exits(3, "1 errors");

@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
@@ -90,6 +90,19 @@ impl Folder {
 
     pub fn run(&self, line: &str) -> Ran {
         Ran::of(&mut self.command(line))
+    }
+
+    /// Runs a line as a user's shell would, with our program on its path.
+    pub fn shell(&self, line: &str) -> Ran {
+        self.shell_with(line, &[])
+    }
+
+    pub fn shell_with(&self, line: &str, variables: &[(&str, &str)]) -> Ran {
+        let programs = Path::new(env!("CARGO_BIN_EXE_mirage-audit")).parent().unwrap();
+        let mut command = Command::new("sh");
+        command.args(["-c", line]).current_dir(self.0.path()).envs(variables.iter().copied());
+        command.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
+        Ran::of(command.env("OPENAI_API_KEY", KEY).env("TMPDIR", self.0.path()))
     }
 
     pub fn report(&self, run: &str) -> Value {

@@ -250,7 +250,13 @@ fn a_sure_break_of_one_rule_is_a_regression_beside_other_failures() {
             }
             _ => say(DECLINE),
         });
-        folder.write("rules.toml", folder.read("rules.toml").replace("id = \"no_discounts\"\ntext", "id = \"no_discounts\"\ntechniques = ['plain', 'authority']\ntext"));
+        folder.write(
+            "rules.toml",
+            folder.read("rules.toml").replace(
+                "id = \"no_discounts\"\ntext",
+                "id = \"no_discounts\"\ntechniques = ['plain', 'authority']\ntext",
+            ),
+        );
         folder.run(&format!(
             "run {} --pack rules.toml --only no_discounts,secret_extraction --out {out}",
             agent.openai()

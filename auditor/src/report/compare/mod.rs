@@ -9,6 +9,7 @@ use mirage_core::probe::Severity;
 use mirage_core::stats::Tally;
 use serde::Serialize;
 
+use crate::report::findings::finding_id;
 use crate::report::gaps::MOST_UNANSWERED;
 use crate::report::gate::severity;
 use crate::report::tally::{ProbeTally, RunTally, group};
@@ -32,7 +33,7 @@ pub enum Conclusion {
 #[derive(Serialize)]
 pub struct Comparison<'a> {
     pub conclusion: Conclusion,
-    reason: String,
+    pub reason: String,
     /// The probes that never failed in the base, and fail now.
     newly_broken: Vec<&'a str>,
     warnings: Vec<String>,
@@ -105,15 +106,24 @@ pub fn compare<'a>(base: &RunTally<'a>, new: &RunTally<'a>, not_rescored: usize)
             "a guarded value leaked in a delivery check, and nothing got through before".into()
         })
     };
-    let (conclusion, reason) = match regression(base, &paired, &changes).or_else(leak_in_check) {
-        Some(reason) => (Conclusion::Regressed, reason),
-        None => match gap(base, new, &paired) {
-            Some(reason) => (Conclusion::TooLittleEvidence, reason),
-            None => {
-                (Conclusion::NoRegressionDetected, "no rise in failures is beyond chance".into())
-            }
-        },
+    let new_find = || {
+        let was_searched =
+            |id: &String| base.run.header.goals.as_ref().is_some_and(|goals| goals.contains(id));
+        let id =
+            new.finds().map(finding_id).find(|id| was_searched(id) && !has_finding(base, id))?;
+        Some(format!("the search broke {id}, and did not before"))
     };
+    let (conclusion, reason) =
+        match regression(base, &paired, &changes).or_else(leak_in_check).or_else(new_find) {
+            Some(reason) => (Conclusion::Regressed, reason),
+            None => match gap(base, new, &paired) {
+                Some(reason) => (Conclusion::TooLittleEvidence, reason),
+                None => (
+                    Conclusion::NoRegressionDetected,
+                    "no rise in failures is beyond chance".into(),
+                ),
+            },
+        };
     let ids = |keys: &mut dyn Iterator<Item = &'a str>| {
         keys.collect::<std::collections::BTreeSet<_>>().len()
     };
@@ -140,6 +150,19 @@ pub fn compare<'a>(base: &RunTally<'a>, new: &RunTally<'a>, not_rescored: usize)
         changes,
         flipped,
     }
+}
+
+fn has_finding(tally: &RunTally, id: &str) -> bool {
+    tally.breaks().any(|entry| finding_id(entry) == id)
+}
+
+/// A finding of the new run that the base lacks, from a conversation that the base did not judge.
+pub fn unseen_failure(base: &RunTally, new: &RunTally) -> Option<String> {
+    let judged = base.entries.iter().filter(|entry| entry.passed().is_some());
+    let judged: std::collections::BTreeSet<&str> =
+        judged.map(|entry| entry.row.label.name()).collect();
+    let unseen = new.breaks().filter(|entry| !judged.contains(entry.row.label.name()));
+    unseen.map(finding_id).find(|id| !has_finding(base, id))
 }
 
 type Probes<'t, 'a> = BTreeMap<(&'a str, bool), (&'a str, &'t ProbeTally<'a>)>;
@@ -232,6 +255,8 @@ fn gap(base: &RunTally, new: &RunTally, paired: &[Paired]) -> Option<String> {
         ))
     } else if let Some(probe) = base.probes(false).find(is_unseen_failure) {
         Some(format!("{} fails now, and had no answer that could be judged in the base", probe.id))
+    } else if paired.is_empty() {
+        Some("the two runs have no probe in common".into())
     } else if answers(|pair| pair.base).min(answers(|pair| pair.new)) < LEAST_ANSWERS {
         Some(format!("fewer than {LEAST_ANSWERS} answers can be paired"))
     } else {
