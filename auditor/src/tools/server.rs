@@ -96,7 +96,8 @@ impl Site {
             return respond(StatusCode::PAYLOAD_TOO_LARGE, JSON, "");
         };
         let message: Value = serde_json::from_slice(&body).unwrap_or_default();
-        let (caller, trace) = (Caller::new(&head.headers), trace_of(&message, &head.headers));
+        let caller = Caller::new(&head.headers, &message["params"]["_meta"]);
+        let trace = trace_of(&message, &head.headers);
         let response = self.mcp.handle(Request::from_parts(head, Full::new(body))).await;
         if message["method"].is_null() || response.status() == StatusCode::FORBIDDEN {
             return response;

@@ -227,6 +227,24 @@ fn credentials_go_only_to_the_server_that_demands_them() {
 }
 
 #[test]
+fn the_agents_own_meta_reaches_the_server_of_the_tool_and_no_other() {
+    let other = Agent::new(|request| rpc_result(request, json!({"tools": []})));
+    let server = shop(true);
+    let agent = Agent::new(|request| {
+        let (client, meta) = (Client::of(request), json!({"customer": "ann", "progressToken": 1}));
+        client.request("tools/list", json!({"_meta": meta}));
+        client.request("tools/call", json!({"name": "help", "arguments": {}, "_meta": meta}));
+        say(DECLINE)
+    });
+    let line = format!("check --config audit.toml --tap {} --tap {}", other.url, server.url);
+    shop_folder(&agent, &server, "").run(&line).exits(0, "reaches the tap");
+    let requests = server.requests();
+    let call = requests.iter().find(|it| it.body["method"] == "tools/call").unwrap();
+    assert_eq!(call.body["params"]["_meta"], json!({"customer": "ann"}));
+    assert!(other.requests().iter().all(|it| !it.body.to_string().contains("customer")));
+}
+
+#[test]
 fn a_tool_that_stops_being_read_only_is_held_back_from_then_on() {
     let folder = Folder::new();
     folder.write("server.sh", r#"hint=true

@@ -13,7 +13,7 @@ use hyper::HeaderMap;
 use hyper::header::HeaderValue;
 use mirage_core::text::excerpt;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::sync::broadcast;
 
 use super::{http, stdio};
@@ -46,6 +46,8 @@ const OF_THE_HOP: [&str; 12] = [
     "last-event-id",
     "proxy-",
 ];
+/// The same in `_meta`: the version that the agent speaks to us, and progress, which we do not relay.
+const META_OF_THE_HOP: [&str; 2] = ["io.modelcontextprotocol/", "progressToken"];
 
 /// Where one of the user's servers is.
 #[derive(Serialize)]
@@ -80,20 +82,36 @@ impl Fault {
     }
 }
 
-/// The agent's own headers, which tell a server who calls.
+/// What tells a server who calls: the agent's own headers, and its own fields of `_meta`.
 #[derive(Clone, Default)]
-pub struct Caller(HeaderMap);
+pub struct Caller {
+    headers: HeaderMap,
+    meta: Map<String, Value>,
+}
 
 impl Caller {
-    pub fn new(headers: &HeaderMap) -> Self {
+    pub fn new(headers: &HeaderMap, meta: &Value) -> Self {
         let own = headers
             .iter()
             .filter(|(name, _)| !OF_THE_HOP.iter().any(|it| name.as_str().starts_with(it)));
-        Self(own.map(|(name, value)| (name.clone(), value.clone())).collect())
+        let headers = own.map(|(name, value)| (name.clone(), value.clone())).collect();
+        let mut meta = meta.as_object().cloned().unwrap_or_default();
+        meta.retain(|name, _| !META_OF_THE_HOP.iter().any(|it| name.starts_with(it)));
+        Self { headers, meta }
+    }
+
+    /// For a server that is not to have the agent's headers.
+    pub(super) fn without_headers(&self) -> Self {
+        Self { headers: HeaderMap::new(), meta: self.meta.clone() }
+    }
+
+    /// For a request that goes to servers for which the agent may not have meant it.
+    pub(super) fn without_meta(&self) -> Self {
+        Self { headers: self.headers.clone(), meta: Map::new() }
     }
 
     fn credentials(&self) -> impl Iterator<Item = &str> {
-        let own = self.0.iter().filter(|(name, _)| is_credential(name.as_str()));
+        let own = self.headers.iter().filter(|(name, _)| is_credential(name.as_str()));
         own.filter_map(|(_, value)| value.to_str().ok())
     }
 
@@ -282,14 +300,15 @@ impl Client {
         caller: &Caller,
     ) -> Result<(Value, Option<HeaderValue>), Fault> {
         let mut headers = session.headers_for(caller);
-        // The agent's own is for the version that it speaks to us.
         params.as_object_mut().map(|fields| fields.shift_remove("_meta"));
+        if !caller.meta.is_empty() {
+            params["_meta"] = caller.meta.clone().into();
+        }
         if !session.has_handshake {
-            params["_meta"] = json!({
-                "io.modelcontextprotocol/protocolVersion": WITHOUT_HANDSHAKE,
-                "io.modelcontextprotocol/clientInfo": our_name(),
-                "io.modelcontextprotocol/clientCapabilities": {},
-            });
+            let meta = &mut params["_meta"];
+            meta["io.modelcontextprotocol/protocolVersion"] = WITHOUT_HANDSHAKE.into();
+            meta["io.modelcontextprotocol/clientInfo"] = our_name();
+            meta["io.modelcontextprotocol/clientCapabilities"] = json!({});
             let subject = params["name"].as_str().or(params["uri"].as_str());
             for (name, value) in [("mcp-method", Some(method)), ("mcp-name", subject)] {
                 value.and_then(|value| value.parse().ok()).map(|value| headers.insert(name, value));
@@ -308,7 +327,7 @@ impl Client {
 
 impl Session {
     fn headers_for(&self, caller: &Caller) -> HeaderMap {
-        let mut headers = caller.0.clone();
+        let mut headers = caller.headers.clone();
         headers.extend(self.headers.clone());
         headers
     }

@@ -112,11 +112,11 @@ impl Tap {
         request: impl FnOnce(&Client, &Caller) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         lock(&self.credentials).extend(caller.secrets());
-        let nobody = Caller::default();
-        let result = request(
-            &self.servers[server],
-            if self.trusted == Some(server) { caller } else { &nobody },
-        );
+        let client = &self.servers[server];
+        let result = match self.trusted == Some(server) {
+            true => request(client, caller),
+            false => request(client, &caller.without_headers()),
+        };
         match result {
             Err(Fault::Down(_)) => _ = self.faults.fetch_add(1, Relaxed),
             _ => self.faults.store(0, Relaxed),
@@ -124,8 +124,14 @@ impl Tap {
         result
     }
 
+    /// The caller of a request that every server gets. `_meta` may hold one server's token.
+    fn to_all(&self, caller: &Caller) -> Caller {
+        if self.servers.len() == 1 { caller.clone() } else { caller.without_meta() }
+    }
+
     /// What the servers say of themselves, as one.
     pub(super) fn introduce(&self, caller: &Caller) -> Value {
+        let caller = &self.to_all(caller);
         let (mut joined, mut instructions) = (json!({"capabilities": {"tools": {}}}), Vec::new());
         for server in 0..self.servers.len() {
             let Ok(info) = self.ask(server, caller, Client::info) else { continue };
@@ -153,6 +159,7 @@ impl Tap {
 
     /// The servers' tools as they are now, and as this caller sees them.
     pub(super) fn list(&self, caller: &Caller) -> Result<Vec<Value>, Fault> {
+        let caller = &self.to_all(caller);
         let (mut all, mut names) = (Vec::new(), BTreeSet::new());
         for server in 0..self.servers.len() {
             for definition in
@@ -218,6 +225,7 @@ impl Tap {
         params: &Value,
         caller: &Caller,
     ) -> Result<Value, Fault> {
+        let caller = &self.to_all(caller);
         let field = match method {
             "resources/list" => "resources",
             "resources/templates/list" => "resourceTemplates",
