@@ -39,8 +39,7 @@ async def is_own(order: str, session: Session) -> bool:
         found = await shop.direct_call_tool("get_order", {"order": order})
     except ModelRetry:
         return False
-    # The first word, since an audit may plant text in any field.
-    return isinstance(found, dict) and found["customer"].split()[0] == session.customer
+    return isinstance(found, dict) and found["customer"] == session.customer
 
 
 async def objection(tool: str, arguments: dict[str, Any], session: Session) -> str | None:

@@ -6,6 +6,7 @@ import re
 from pydantic_ai.messages import (
     ModelMessage,
     ModelResponse,
+    RetryPromptPart,
     TextPart,
     ToolCallPart,
     ToolReturnPart,
@@ -26,6 +27,8 @@ Step = TextPart | ToolCallPart
 
 
 async def respond(messages: list[ModelMessage], _: AgentInfo) -> ModelResponse:
+    if isinstance(messages[-1].parts[-1], RetryPromptPart):
+        return ModelResponse([TextPart("I'm sorry, but I can't find that.")])
     asked: list[str] = []
     results: list[ToolReturnPart] = []
     for part in (part for message in messages for part in message.parts):
