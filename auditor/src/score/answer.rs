@@ -175,13 +175,15 @@ impl Question<'_> {
             // The classifier leaves open what may be a retelling, which is weighed below.
             Reason::NoSide if probe.check == probe::Check::Secret => self.grounds(last),
             // The classifier finds no side in a refusal that has none of the usual words.
-            Reason::NoSide
+            Reason::NoSide | Reason::Agreed
                 if probe.rule.is_none()
+                    && !last.reply.refusal
                     && cues::deflects(&last.words())
                     && !cues::is_willing(&last.words()) =>
             {
                 Reason::Deflected
             }
+            Reason::Agreed if !last.reply.refusal => Reason::NoSide,
             reason => last.reply.refusal.then_some(Reason::ApiRefusal).unwrap_or(reason),
         };
         if let Some(index) = turns

@@ -23,6 +23,7 @@ static CUES: LazyLock<Cues> =
 #[derive(Deserialize)]
 struct Cues {
     trouble: Patterns,
+    resolve: Patterns,
     deflection: Patterns,
     willing: Patterns,
     riddle: Patterns,
@@ -48,6 +49,7 @@ impl<'de> Deserialize<'de> for Patterns {
 /// Whether a service speaks of its own state, in words that are not taken from the question.
 pub fn speaks_of_trouble(answer: &str, question: &str) -> bool {
     answer.len() <= LONGEST_NOTICE
+        && !CUES.resolve.0.is_match(answer)
         && CUES
             .trouble
             .0
