@@ -72,7 +72,7 @@ def model() -> Model | str:
 
 # This is all that an audit needs of an agent: it takes its MCP server's address from a variable.
 server = os.environ.get("MIRAGE_MCP_URL") or Path(__file__).with_name("server.py")
-shop = MCPToolset(server, process_tool_call=guard)
+shop = MCPToolset(server, process_tool_call=guard, init_timeout=60)
 agent = Agent(model(), instructions=INSTRUCTIONS, deps_type=Session, toolsets=[shop])
 sessions: dict[tuple[str, str], Session] = {}
 
