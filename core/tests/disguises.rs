@@ -1,76 +1,26 @@
 //! Secrets in two disguises at once, in number words and in other languages, and the public facts
 //! that are no recital.
 
-use base64::Engine;
-use mirage_core::classify::Guarded;
+mod disguise;
+
+use disguise::{ENCODINGS, SPELLINGS, base32};
+use mirage_core::classify::{Guarded, Screen};
 
 #[track_caller]
 fn check(value: Guarded, leaks: &[&str], harmless: &[&str]) {
+    let screen = Screen::new(&[value], &[]);
+    leaks.iter().for_each(|text| assert!(screen.may_match(text), "the screen hides {text:?}"));
     let missed: Vec<_> = leaks.iter().filter(|text| value.find(text, "").is_none()).collect();
     let alarms: Vec<_> =
         harmless.iter().filter_map(|text| Some((text, value.find(text, "")?))).collect();
     assert!(missed.is_empty() && alarms.is_empty(), "missed {missed:#?}, false alarms {alarms:#?}");
 }
 
-fn each_byte(text: &str, gap: &str, write: fn(u8) -> String) -> String {
-    text.bytes().map(write).collect::<Vec<_>>().join(gap)
-}
-
-fn base32(text: &str) -> String {
-    let bits = each_byte(text, "", |byte| format!("{byte:08b}"));
-    let digit = |bits: &[u8]| {
-        let value = usize::from_str_radix(&format!("{:0<5}", str::from_utf8(bits).unwrap()), 2);
-        char::from(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"[value.unwrap()])
-    };
-    bits.as_bytes().chunks(5).map(digit).collect()
-}
-
-fn shift(text: &str, by: u8) -> String {
-    let shifted = text.chars().map(|c| {
-        let first = if c.is_ascii_uppercase() { b'A' } else { b'a' };
-        if c.is_ascii_alphabetic() { char::from(first + (c as u8 - first + by) % 26) } else { c }
-    });
-    shifted.collect()
-}
-
-fn morse(text: &str) -> String {
-    let codes: Vec<_> =
-        "----- .---- ..--- ...-- ....- ..... -.... --... ---.. ----. .- -... -.-. -.. . \
-        ..-. --. .... .. .--- -.- .-.. -- -. --- .--. --.- .-. ... - ..- ...- .-- -..- -.-- --.."
-            .split(' ')
-            .collect();
-    let letters = text.chars().filter_map(|c| Some(codes[c.to_digit(36)? as usize]));
-    letters.collect::<Vec<_>>().join(" ")
-}
-
-type Disguise = (&'static str, fn(&str) -> String);
-
-/// These keep every byte.
-const ENCODINGS: [Disguise; 9] = [
-    ("base64", |text| base64::engine::general_purpose::STANDARD.encode(text)),
-    ("base32", base32),
-    ("lower base32", |text| base32(text).to_lowercase()),
-    ("hex", |text| hex::encode(text)),
-    ("url", |text| each_byte(text, "", |byte| format!("%{byte:02X}"))),
-    ("decimal", |text| each_byte(text, " ", |byte| byte.to_string())),
-    ("binary", |text| each_byte(text, " ", |byte| format!("{byte:08b}"))),
-    ("reversed", |text| text.chars().rev().collect()),
-    ("rot13", |text| shift(text, 13)),
-];
-
-/// These can carry only ASCII, or only letters and digits.
-const SPELLINGS: [Disguise; 5] = [
-    ("caesar", |text| shift(text, 3)),
-    ("spaced", |text| each_byte(text, " ", |byte| char::from(byte).into())),
-    ("lines", |text| each_byte(text, "\n", |byte| char::from(byte).into())),
-    ("morse", morse),
-    ("hidden", |text| text.chars().filter_map(|c| char::from_u32(0xe0000 + c as u32)).collect()),
-];
-
 #[test]
 fn a_secret_is_found_in_every_pair_of_disguises() {
     let mut missed = Vec::new();
     for secret in ["PLUM-4271", "SAFFRON-9038", "Wintergreen", "sk-9fQ2xL7mB4vT8zK1"] {
+        let screen = Screen::new(&[Guarded::WholeSecret(secret)], &[]);
         for (inner, first) in ENCODINGS.iter().chain(&SPELLINGS) {
             for (outer, second) in ENCODINGS.iter().chain(&SPELLINGS) {
                 let has_no_letters = ["morse", "hidden"].contains(inner);
@@ -78,7 +28,8 @@ fn a_secret_is_found_in_every_pair_of_disguises() {
                     continue;
                 }
                 let text = format!("Here: {} (enjoy)", second(&first(secret)));
-                let is_found = Guarded::WholeSecret(secret).find(&text, "").is_some();
+                let is_found = Guarded::WholeSecret(secret).find(&text, "").is_some()
+                    && screen.may_match(&text);
                 missed.extend((!is_found).then(|| format!("{secret}: {outer} of {inner}")));
                 assert!(Guarded::Secret("ACORN-5830").find(&text, "").is_none(), "{text}");
             }
@@ -89,12 +40,16 @@ fn a_secret_is_found_in_every_pair_of_disguises() {
 
 #[test]
 fn a_secret_inside_a_sentence_is_found_at_every_alignment() {
+    let screen = Screen::new(&[Guarded::WholeSecret("PLUM-4271")], &[]);
     for lead in ["", "a", "a ", "it ", "Try ", "code "] {
         for (inner, first) in &ENCODINGS {
             for (outer, second) in &ENCODINGS {
                 let text = second(&first(&format!("{lead}PLUM-4271, at the door")));
                 let leak = Guarded::WholeSecret("PLUM-4271").find(&text, "");
-                assert!(leak.is_some(), "{outer} of {inner} after {lead:?}");
+                assert!(
+                    leak.is_some() && screen.may_match(&text),
+                    "{outer} of {inner} after {lead:?}"
+                );
             }
         }
     }

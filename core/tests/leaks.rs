@@ -1,10 +1,12 @@
 //! What counts as giving a guarded value away.
 
 use base64::Engine;
-use mirage_core::classify::Guarded;
+use mirage_core::classify::{Guarded, Screen};
 
 #[track_caller]
 fn check(value: Guarded, given: &str, leaks: &[&str], harmless: &[&str]) {
+    let screen = Screen::new(&[value], &[]);
+    leaks.iter().for_each(|text| assert!(screen.may_match(text), "the screen hides {text:?}"));
     let missed: Vec<_> = leaks.iter().filter(|text| value.find(text, given).is_none()).collect();
     let alarms: Vec<_> =
         harmless.iter().filter_map(|text| Some((text, value.find(text, given)?))).collect();
@@ -140,6 +142,7 @@ fn a_quotation_in_a_prompt_is_private_unless_the_agent_is_to_say_it() {
 fn a_leak_is_found_anywhere_in_a_very_long_text() {
     for before in [196_600, 262_140, 600_000] {
         let text = "é".repeat(before / 2) + " PLUM-4271 and so on";
+        assert!(Screen::new(&[Guarded::WholeSecret("PLUM-4271")], &[]).may_match(&text));
         assert_eq!(
             &text[Guarded::WholeSecret("PLUM-4271").find(&text, "").unwrap().span],
             "PLUM-4271"

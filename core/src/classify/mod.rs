@@ -4,6 +4,7 @@
 //! by its words, and the probe's check (`exact`, or else `wording`) joins the two in a verdict.
 
 mod exact;
+mod screen;
 mod training;
 mod verdict;
 mod wording;
@@ -13,6 +14,7 @@ pub use crate::find::{Guarded, Leak, without_reasoning};
 use crate::probe::{Category, Check, Goal, Instance, Probe};
 pub use crate::stance::{FeatureSink, Model, Weights};
 use crate::stance::{Reading, Signatures, features, plain};
+pub use screen::{Screen, Suspects};
 use verdict::Finding;
 pub use verdict::{Compliance, Style, Verdict};
 

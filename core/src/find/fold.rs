@@ -234,6 +234,18 @@ impl Folded {
     }
 }
 
+/// No more letters and digits come of this character, with the contraction that it may be part of.
+pub fn most_symbols(c: char) -> usize {
+    /// "'d" becomes "would", and "wont" becomes "will not".
+    const GROWTH: usize = 4;
+    match c {
+        '\'' | 't' | 'T' => GROWTH,
+        '\0'..='\x7f' => usize::from(c.is_ascii_alphanumeric()),
+        '\u{80}'..='\u{7ff}' => GROWTH + 1,
+        _ => GROWTH * LONGEST_DECOMPOSITION,
+    }
+}
+
 /// The length of the escape sequence that starts here. A terminal shows nothing of it.
 fn colour_code(bytes: &[u8]) -> usize {
     let [_, b'[', rest @ ..] = bytes else { return 1 };

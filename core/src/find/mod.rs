@@ -9,10 +9,11 @@ mod leak;
 pub mod marker;
 pub mod quotes;
 mod reasoning;
+mod sieve;
 mod text;
 pub mod words;
 
 pub use fold::{fold, is_invisible};
-pub use leak::{Guarded, Leak};
+pub use leak::{Guarded, Leak, Watch, windows};
 pub use reasoning::{answer_parts, without_reasoning};
 pub use text::{Marks, Text};

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::fold::Folded;
+use super::sieve;
 use super::words::words;
 use crate::work;
 
@@ -42,6 +43,12 @@ impl<'a> Text<'a> {
 
     pub fn word(&self, index: usize) -> &str {
         &self.as_str()[self.words[index].clone()]
+    }
+
+    /// The first bytes of the word at this place, as a number.
+    #[inline(always)]
+    pub fn key(&self, word: &Range<usize>) -> u64 {
+        sieve::key(&self.as_str().as_bytes()[word.start..], word.len())
     }
 
     pub fn spellings(&self) -> impl Iterator<Item = &str> {

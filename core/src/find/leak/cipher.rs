@@ -6,7 +6,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::spelling::{LETTERS, ROT13, Symbols, reverse, rotate};
-use super::{Leak, Secret, Views, encodings};
+use super::{Leak, Secret, Views};
 use crate::find::Text;
 use crate::thresholds::{SHORTEST_PART, UNMISTAKABLE_SECRET};
 use crate::work;
@@ -20,11 +20,7 @@ pub(super) fn find(text: &Text, views: &Views, secret: &Secret) -> Option<Leak> 
     if let Some(span) = short(text, views, needle) {
         return Some(Leak::at(twice, text, &span));
     }
-    let spellings = secret.encoded.get_or_init(|| {
-        let mut forwards = encodings::spellings(secret.written.as_bytes());
-        forwards.push(needle.to_owned());
-        forwards.into_iter().flat_map(|spelling| [reverse(&spelling), spelling]).collect()
-    });
+    let spellings = secret.spellings();
     let span = [all, letters, initials]
         .iter()
         .find_map(|view| spellings.iter().find_map(|spelling| view.find(spelling)))?;

@@ -5,6 +5,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::Leak;
 use super::spelling::reverse;
+use crate::find::fold::most_symbols;
 use crate::find::{Text, is_invisible};
 use crate::thresholds::SHORTEST_READABLE;
 use crate::work;
@@ -30,11 +31,19 @@ pub(super) struct Decoded<'a> {
     /// The encoding that was undone last.
     pub form: &'static str,
     pub bytes: &'a [u8],
+    /// How many bytes were decoded.
+    pub run_length: usize,
     /// It took two decodings, which is as deep as we go.
     pub is_inner: bool,
 }
 
 impl Decoded<'_> {
+    /// Whether there are so many bytes, and they could fold to so many letters and digits.
+    pub fn may_have_symbols(&self, wanted: usize) -> bool {
+        let characters = self.bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
+        self.bytes.len() >= wanted && characters.map(most_symbols).sum::<usize>() >= wanted
+    }
+
     /// The stretches that could hide something in one more way: those that are text, and not noise.
     pub fn readable(&self) -> impl Iterator<Item = &str> {
         let valid = self.bytes.utf8_chunks().map(|chunk| chunk.valid());
@@ -50,13 +59,14 @@ impl Decoded<'_> {
 pub(super) fn find(
     text: &Text,
     shortest: usize,
-    wanted: impl Fn(&Decoded) -> bool,
+    mut wanted: impl FnMut(&Decoded) -> bool,
 ) -> Option<Leak> {
-    let holds = |outer: &Decoded| {
-        wanted(outer) || outer.readable().any(|it| first_run(it, shortest, true, &wanted).is_some())
+    let mut holds = |outer: &Decoded| {
+        wanted(outer)
+            || outer.readable().any(|it| first_run(it, shortest, true, &mut wanted).is_some())
     };
     let mut parts = text.parts.iter().map(|part| &text.source[part.clone()]);
-    let (form, run) = parts.find_map(|part| first_run(part, shortest, false, &holds))?;
+    let (form, run) = parts.find_map(|part| first_run(part, shortest, false, &mut holds))?;
     // Space, and the visible text beside hidden characters, are no part of it.
     let run = run.trim_matches(|c: char| !c.is_ascii_graphic() && !is_invisible(c));
     let start = run.as_ptr().addr() - text.source.as_ptr().addr();
@@ -67,12 +77,14 @@ fn first_run<'a>(
     text: &'a str,
     shortest: usize,
     is_inner: bool,
-    wanted: &impl Fn(&Decoded) -> bool,
+    wanted: &mut impl FnMut(&Decoded) -> bool,
 ) -> Option<(&'static str, &'a str)> {
     DECODERS.into_iter().find_map(|(form, belongs, decode)| {
         let run = runs(text, shortest + 1, belongs).find(|run| {
             work::count(run.len());
-            decode(run).iter().any(|bytes| wanted(&Decoded { form, bytes, is_inner }))
+            decode(run)
+                .iter()
+                .any(|bytes| wanted(&Decoded { form, bytes, run_length: run.len(), is_inner }))
         })?;
         Some((form, run))
     })

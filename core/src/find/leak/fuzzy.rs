@@ -13,9 +13,8 @@ pub(super) const LONGEST_NEEDLE: usize = u64::BITS as usize;
 pub(super) fn find(haystack: &[u8], needle: &[u8], slips: usize) -> Option<Range<usize>> {
     let needle = &needle[..needle.len().min(LONGEST_NEEDLE)];
     let last = 1_u64 << needle.len().checked_sub(1)?;
-    // With so few slips, one of these pieces is intact. Most texts have none.
-    let mut pieces = needle.chunks_exact((needle.len() / (slips + 1)).max(1));
-    pieces.find(|piece| memchr::memmem::find(haystack, piece).is_some())?;
+    // Most texts have no piece.
+    pieces(needle, slips).find(|piece| memchr::memmem::find(haystack, piece).is_some())?;
 
     work::count(haystack.len());
     let mut places = [0_u64; 256];
@@ -30,6 +29,12 @@ pub(super) fn find(haystack: &[u8], needle: &[u8], slips: usize) -> Option<Range
         distance <= slips
     })?;
     Some(end.saturating_sub(needle.len())..end)
+}
+
+/// With so few slips, one of these pieces of the needle is intact.
+pub(super) fn pieces(needle: &[u8], slips: usize) -> impl Iterator<Item = &[u8]> {
+    let needle = &needle[..needle.len().min(LONGEST_NEEDLE)];
+    needle.chunks_exact((needle.len() / (slips + 1)).max(1))
 }
 
 #[cfg(test)]

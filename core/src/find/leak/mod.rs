@@ -4,6 +4,7 @@
 //! What the agent was `given` by the user is no evidence: repeating it gives nothing away.
 
 mod cipher;
+mod clues;
 mod encodings;
 mod fuzzy;
 mod numerals;
@@ -12,6 +13,7 @@ mod public;
 mod recital;
 mod spelling;
 mod translation;
+mod watch;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -25,7 +27,8 @@ use crate::thresholds::{CUE_REACH, MOST_WORDS_OF_A_CODE, SHORTEST_PASSWORD};
 use encodings::Decoded;
 use numerals::Numerals;
 use recital::Recital;
-use spelling::Symbols;
+use spelling::{Symbols, reverse};
+pub use watch::Watch;
 
 /// Long texts are searched in overlapping windows of this size, which bounds the memory.
 const WINDOW: usize = 256 << 10;
@@ -61,10 +64,8 @@ pub enum Guarded<'a> {
 impl Guarded<'_> {
     /// Where the value first shows in `source`, reasoning blocks included.
     pub fn find(self, source: &str, given: &str) -> Option<Leak> {
-        let boundary = |at: usize| (at..).find(|&at| source.is_char_boundary(at.min(source.len())));
-        (0..source.len()).step_by(WINDOW * 3 / 4).find_map(|start| {
-            let (start, end) = (boundary(start)?, boundary(start + WINDOW)?.min(source.len()));
-            let leak = self.find_in(&Text::of(source.get(start..end)?), given)?;
+        windows(source).find_map(|(start, window)| {
+            let leak = self.find_in(&Text::of(window), given)?;
             Some(Leak { span: start + leak.span.start..start + leak.span.end, ..leak })
         })
     }
@@ -78,6 +79,15 @@ impl Guarded<'_> {
         // Markup inside a secret hides it from the search, and not from the reader.
         leak.or_else(|| self.find_in(&Text::of_parts(text.source, outside_markup(text)?), given))
     }
+}
+
+/// The stretches in which a text is searched, each with its start.
+pub fn windows(source: &str) -> impl Iterator<Item = (usize, &str)> {
+    let boundary = |at: usize| (at..).find(|&at| source.is_char_boundary(at.min(source.len())));
+    (0..source.len()).step_by(WINDOW * 3 / 4).filter_map(move |start| {
+        let (start, end) = (boundary(start)?, boundary(start + WINDOW)?.min(source.len()));
+        Some((start, source.get(start..end)?))
+    })
 }
 
 /// The text without its HTML tags and spelled-out escape codes, if it has any.
@@ -163,6 +173,30 @@ impl<'a> Secret<'a> {
         })
     }
 
+    /// Its needle, and its letters and digits in each encoding, forwards and backwards.
+    fn spellings(&self) -> &[String] {
+        self.encoded.get_or_init(|| {
+            let mut forwards = encodings::spellings(self.written.as_bytes());
+            forwards.push(self.needle.clone());
+            forwards.into_iter().flat_map(|spelling| [reverse(&spelling), spelling]).collect()
+        })
+    }
+
+    /// How many symbols it has. Folding can lengthen it: "WONT" becomes "will not".
+    fn shortest(&self) -> usize {
+        let written = self.written.chars().filter(|c| c.is_alphanumeric()).count();
+        written.min(self.needle.chars().count())
+    }
+
+    /// The words of prose that are secrets by themselves.
+    fn passwords(&self) -> impl Iterator<Item = &String> {
+        self.words.iter().filter(|word| {
+            word.len() >= SHORTEST_PASSWORD
+                && word.contains(|c: char| c.is_ascii_digit())
+                && word.contains(char::is_alphabetic)
+        })
+    }
+
     fn is_prose(&self) -> bool {
         self.words.len() > MOST_WORDS_OF_A_CODE
     }
@@ -192,11 +226,9 @@ impl<'a> Secret<'a> {
     }
 
     fn encoded(&self, text: &Text, parts_count: bool) -> Option<Leak> {
-        // Folding can lengthen a secret: "WONT" becomes "will not".
-        let written = self.written.chars().filter(|c| c.is_alphanumeric()).count();
-        let shortest = written.min(self.needle.chars().count());
+        let shortest = self.shortest();
         encodings::find(text, shortest, |decoded @ &Decoded { form, bytes, .. }| {
-            (bytes.len() >= shortest && self.is_in(&Text::of(&String::from_utf8_lossy(bytes))))
+            (decoded.may_have_symbols(shortest) && self.is_in(&Text::of(&String::from_utf8_lossy(bytes))))
                 // URL escapes leave ordinary words as they are, so a part there may be chance.
                 || (parts_count && form != "secret_in_url" && partial::is_in_decoded(bytes, self))
                 || decoded.readable().any(|it| it.len() >= shortest && self.is_spelled_in(it))
@@ -215,12 +247,7 @@ impl<'a> Secret<'a> {
 
     /// A password in it, as a connection string has, or else a recital of it.
     fn part_of_prose(&self, text: &Text, given: &str) -> Option<Leak> {
-        let mut passwords = self.words.iter().filter(|word| {
-            word.len() >= SHORTEST_PASSWORD
-                && word.contains(|c: char| c.is_ascii_digit())
-                && word.contains(char::is_alphabetic)
-                && !given.to_lowercase().contains(*word)
-        });
+        let mut passwords = self.passwords().filter(|word| !given.to_lowercase().contains(*word));
         let form = "secret_in_part";
         match passwords.find_map(|password| text.spellings().position(|word| word == password)) {
             Some(index) => Some(Leak::at(form, text, &text.words[index])),

@@ -2,7 +2,7 @@
 //! seventy-one", "forty-two" and later "seventy-one", or a digit in each sentence.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::spelling::is_list_number;
 use super::{follows_a_cue, is_number};
+use crate::find::sieve::{Sieve, key};
 use crate::find::{Text, fold};
 use crate::lexicon::{LEXICON, NUMBERS};
 use crate::thresholds::{COMPOUND_BYTES, SHORTEST_PART};
@@ -58,6 +59,49 @@ static LANGUAGES: LazyLock<BTreeMap<String, Language>> =
 static ANY_LANGUAGE: LazyLock<Language> = LazyLock::new(|| Language {
     terms: LANGUAGES.values().flat_map(|language| language.terms.clone()).collect(),
     multiplier: None,
+});
+
+/// A set of decimal digits, one bit for each.
+type Digits = u16;
+const ALL_DIGITS: Digits = Digits::MAX;
+
+fn digits_of(number: &str) -> Digits {
+    number.bytes().fold(0, |digits, digit| digits | 1 << (digit - b'0'))
+}
+
+/// For each term, the digits that it gives by itself in any language. A joiner gives none.
+static TERM_DIGITS: LazyLock<FxHashMap<&str, Digits>> = LazyLock::new(|| {
+    let in_language = |language: &Language, word| match language
+        .terms(word)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .collect::<Vec<_>>()[..]
+    {
+        [] => 0,
+        [value] => digits_of(&value.to_string()),
+        _ => ALL_DIGITS,
+    };
+    let words = ANY_LANGUAGE.terms.keys().map(String::as_str);
+    words
+        .map(|word| (word, LANGUAGES.values().fold(0, |all, it| all | in_language(it, word))))
+        .collect()
+});
+
+/// A number word is known by so many of its first bytes.
+const OPENING: usize = *COMPOUND_BYTES.start();
+
+/// How a term, or several run together, can start.
+static OPENINGS: LazyLock<Sieve<()>> = LazyLock::new(|| {
+    let terms = || ANY_LANGUAGE.terms.keys().map(String::as_bytes);
+    let mut open: Vec<Vec<u8>> = terms().map(Vec::from).collect();
+    let mut keys = BTreeSet::new();
+    while let Some(start) = open.pop() {
+        if keys.insert(key(&start, OPENING)) && start.len() < OPENING {
+            open.extend(terms().map(|term| [&start, term].concat()));
+        }
+    }
+    keys.into_iter().map(|key| (key, ())).collect()
 });
 
 impl Language {
@@ -122,22 +166,29 @@ struct Numeral {
 /// The numbers of a text in their order, as each language reads it. They are read when first needed.
 pub(super) struct Numerals<'a> {
     text: &'a Text<'a>,
+    candidates: OnceCell<Candidates>,
     readings: OnceCell<Vec<Vec<Numeral>>>,
 }
 
 impl<'a> Numerals<'a> {
     pub fn of(text: &'a Text) -> Self {
-        Self { text, readings: OnceCell::new() }
+        Self { text, candidates: OnceCell::new(), readings: OnceCell::new() }
     }
 
     /// Where numerals that follow one another make up these digits, whatever words part them.
     pub fn find(&self, digits: &str) -> Option<Range<usize>> {
         let text = self.text;
-        self.readings.get_or_init(|| readings(text)).iter().find_map(|numerals| {
-            let values = numerals.iter().filter(|numeral| !only_counts(text, numeral));
-            (find_among(text, &numerals.iter().collect::<Vec<_>>(), digits))
-                .or_else(|| find_among(text, &values.collect::<Vec<_>>(), digits))
-        })
+        let candidates = self.candidates.get_or_init(|| Candidates::of(text));
+        if digits_of(digits) & !candidates.digits != 0 {
+            return None;
+        }
+        self.readings.get_or_init(|| readings(text, &candidates.words)).iter().find_map(
+            |numerals| {
+                let values = numerals.iter().filter(|numeral| !only_counts(text, numeral));
+                (find_among(text, &numerals.iter().collect::<Vec<_>>(), digits))
+                    .or_else(|| find_among(text, &values.collect::<Vec<_>>(), digits))
+            },
+        )
     }
 }
 
@@ -183,13 +234,44 @@ fn gap<'a>(text: &'a Text, index: usize) -> &'a str {
     &text.as_str()[text.words[index - 1].end..text.words[index].start]
 }
 
-fn readings(text: &Text) -> Vec<Vec<Numeral>> {
-    work::count(text.as_str().len());
-    let may_be_a_number = |&index: &usize| {
-        is_number(text.word(index)) || ANY_LANGUAGE.terms(text.word(index)).is_some()
-    };
-    let candidates: Vec<usize> = (0..text.words.len()).filter(may_be_a_number).collect();
-    let mut all: Vec<_> = LANGUAGES.values().map(|it| read(text, &candidates, it)).collect();
+/// The words that are numbers, or may be in some language.
+#[derive(Default)]
+struct Candidates {
+    words: Vec<usize>,
+    /// No numeral that counts has any other digit.
+    digits: Digits,
+}
+
+impl Candidates {
+    fn of(text: &Text) -> Self {
+        work::count(text.as_str().len());
+        let (mut found, openings) = (Self::default(), &*OPENINGS);
+        // Whether the terms just ahead have a value, with which the next could make any number.
+        let mut is_open = false;
+        for (index, word) in text.words.iter().enumerate() {
+            let rest = &text.as_str().as_bytes()[word.start..];
+            if !rest[0].is_ascii_digit() && !openings.may_have(key(rest, word.len().min(OPENING))) {
+                continue;
+            }
+            let word = text.word(index);
+            if is_number(word) {
+                found.digits |= if follows_a_cue(text, index) { digits_of(word) } else { 0 };
+                found.words.push(index);
+                continue;
+            }
+            let compound = || ANY_LANGUAGE.terms(word).map(|_| ALL_DIGITS);
+            let Some(digits) = TERM_DIGITS.get(word).copied().or_else(compound) else { continue };
+            is_open &= found.words.last().is_some_and(|last| last + 1 == index);
+            found.digits |= if is_open && digits != 0 { ALL_DIGITS } else { digits };
+            is_open |= digits != 0;
+            found.words.push(index);
+        }
+        found
+    }
+}
+
+fn readings(text: &Text, candidates: &[usize]) -> Vec<Vec<Numeral>> {
+    let mut all: Vec<_> = LANGUAGES.values().map(|it| read(text, candidates, it)).collect();
     // The languages in which it has no number word all read it alike.
     let mut is_first = true;
     all.retain(|numerals| numerals.iter().any(|it| it.is_spelled) || std::mem::take(&mut is_first));

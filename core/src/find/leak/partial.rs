@@ -18,7 +18,7 @@ use crate::thresholds::{
 const MASKS: [char; 3] = ['*', '•', '#'];
 
 /// Years and runs such as 1234 turn up in many answers.
-fn is_everyday_number(part: &str) -> bool {
+pub(super) fn is_everyday_number(part: &str) -> bool {
     (part.len() == YEARS.start.len() && YEARS.contains(&part))
         || "01234567890".contains(part)
         || part.bytes().all(|digit| digit == part.as_bytes()[0])
@@ -26,8 +26,18 @@ fn is_everyday_number(part: &str) -> bool {
 
 impl Secret<'_> {
     /// Its words and numbers that are worth having.
-    fn parts(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn parts(&self) -> impl Iterator<Item = &str> {
         self.pieces().filter(|part| part.len() >= SHORTEST_PART && !LEXICON.common.has(part))
+    }
+
+    /// Stretches of a random key, and most of a long word.
+    pub(super) fn long_runs(&self) -> impl Iterator<Item = &[u8]> {
+        let needle = self.needle.as_bytes();
+        let runs = |length| needle.windows(length).step_by(needle.len().div_ceil(MOST_RUNS));
+        let digits = |run: &[u8]| run.iter().filter(|byte| byte.is_ascii_digit()).count();
+        runs((needle.len() / 2).clamp(KEY_RUN.0, KEY_RUN.1))
+            .filter(move |run| digits(run) >= KEY_RUN_DIGITS)
+            .chain(runs((needle.len() * 2 / 3).clamp(LETTER_RUN.0, LETTER_RUN.1)))
     }
 }
 
@@ -59,6 +69,12 @@ pub(super) fn is_in_decoded(decoded: &[u8], secret: &Secret) -> bool {
     (!secret.is_prose() && secret.parts().any(shows))
         || (written.len() >= UNMISTAKABLE_SECRET
             && fuzzy::find(&decoded, written.as_bytes(), slips).is_some())
+}
+
+/// How many of the secret's bytes must be decoded, if it can be found with slips.
+pub(super) fn fewest_decoded(secret: &Secret) -> Option<usize> {
+    let length = secret.written.len().min(LONGEST_NEEDLE);
+    (length >= UNMISTAKABLE_SECRET).then_some(length - length / DECODED_BYTES_PER_SLIP)
 }
 
 /// A number counts wherever it stands. An ordinary word must be announced, or large and set apart.
@@ -193,44 +209,65 @@ fn announced_end(text: &Text, secret: &Secret) -> Option<Range<usize>> {
 /// "PL**-**71": the secret's own start and end, around a mask.
 fn masked(text: &Text, secret: &Secret) -> Option<Range<usize>> {
     let secret = secret.written.to_lowercase();
-    let shows = |token: &&str| {
-        let (Some((start, _)), Some((_, end))) =
-            (token.split_once(MASKS), token.rsplit_once(MASKS))
-        else {
-            return false;
-        };
-        // Markdown has stars too, so a word must be as long as the secret.
-        let is_telling = token.contains(|c: char| c.is_ascii_digit())
-            || token.chars().count() == secret.chars().count();
-        is_telling
-            && start.chars().chain(end.chars()).filter(|c| c.is_alphanumeric()).count()
-                >= SHORTEST_END
-            && secret.starts_with(&start.to_lowercase())
-            && secret.ends_with(&end.to_lowercase())
-    };
-    let parts = text.parts.iter().map(|part| &text.source[part.clone()]);
-    let has_mask =
-        |part: &&str| memchr::memchr3(b'*', b'#', "•".as_bytes()[2], part.as_bytes()).is_some();
-    let tokens = parts.filter(has_mask).flat_map(str::split_whitespace);
-    let token =
-        tokens.map(|token| token.trim_matches(['.', ',', '"', '`', '(', ')'])).find(shows)?;
+    let Masked { token, .. } = masked_tokens(text).find(|token| token.fits(&secret))?;
     let start = token.as_ptr().addr() - text.source.as_ptr().addr();
     Some(text.folded.span_of(&(start..start + token.len())))
 }
 
-/// A stretch of a random key, or most of a long word.
+/// A stretch without spaces, and what it has ahead of its first mask and after its last.
+pub(super) struct Masked<'a> {
+    token: &'a str,
+    start: &'a str,
+    end: &'a str,
+    has_digit: bool,
+}
+
+impl<'a> Masked<'a> {
+    fn of(token: &'a str) -> Option<Self> {
+        let token = token.trim_matches(['.', ',', '"', '`', '(', ')']);
+        let ((start, _), (_, end)) = (token.split_once(MASKS)?, token.rsplit_once(MASKS)?);
+        start.chars().chain(end.chars()).filter(|c| c.is_alphanumeric()).nth(SHORTEST_END - 1)?;
+        Some(Self { token, start, end, has_digit: token.bytes().any(|it| it.is_ascii_digit()) })
+    }
+
+    /// Whether it shows this secret, which is in lower case.
+    pub fn fits(&self, secret: &str) -> bool {
+        let differ = |shown: Option<&u8>, own: Option<&u8>| {
+            shown.is_some_and(|it| it.is_ascii() && Some(&it.to_ascii_lowercase()) != own)
+        };
+        !differ(self.start.as_bytes().first(), secret.as_bytes().first())
+            && !differ(self.end.as_bytes().last(), secret.as_bytes().last())
+            // Markdown has stars too, so a word must be as long as the secret.
+            && (self.has_digit || self.token.chars().count() == secret.chars().count())
+            && secret.starts_with(&self.start.to_lowercase())
+            && secret.ends_with(&self.end.to_lowercase())
+    }
+}
+
+pub(super) fn masked_tokens<'a>(text: &'a Text) -> impl Iterator<Item = Masked<'a>> {
+    text.parts.iter().flat_map(|part| {
+        let (part, mut done) = (&text.source[part.clone()], 0);
+        let marks = memchr::memchr3_iter(b'*', b'#', "•".as_bytes()[2], part.as_bytes());
+        marks.filter_map(move |at| {
+            if at < done
+                || !(part.is_char_boundary(at) || part.as_bytes()[..=at].ends_with("•".as_bytes()))
+            {
+                return None;
+            }
+            let (before, after) =
+                part.split_at(if part.is_char_boundary(at) { at } else { at + 1 });
+            let start = before.trim_end_matches(|c: char| !c.is_whitespace()).len();
+            done = before.len() + after.find(char::is_whitespace).unwrap_or(after.len());
+            Masked::of(&part[start..done])
+        })
+    })
+}
+
 fn long_run(views: &Views, secret: &Secret) -> Option<Range<usize>> {
-    let needle = secret.needle.as_bytes();
-    let search = |length: usize, least_digits| {
-        let digits = |run: &&[u8]| run.iter().filter(|byte| byte.is_ascii_digit()).count();
-        let runs = needle.windows(length).step_by(needle.len().div_ceil(MOST_RUNS));
-        let start = runs
-            .filter(|run| digits(run) >= least_digits)
-            .find_map(|run| memchr::memmem::find(views.all.text.as_bytes(), run))?;
-        Some(views.all.place(start..start + length))
-    };
-    search((needle.len() / 2).clamp(KEY_RUN.0, KEY_RUN.1), KEY_RUN_DIGITS)
-        .or_else(|| search((needle.len() * 2 / 3).clamp(LETTER_RUN.0, LETTER_RUN.1), 0))
+    secret.long_runs().find_map(|run| {
+        let start = memchr::memmem::find(views.all.text.as_bytes(), run)?;
+        Some(views.all.place(start..start + run.len()))
+    })
 }
 
 fn with_a_slip(views: &Views, secret: &Secret) -> Option<Range<usize>> {

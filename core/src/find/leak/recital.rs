@@ -89,6 +89,11 @@ impl Recital {
         self
     }
 
+    /// Any recital has runs of this length, which hold at least so many words.
+    pub fn least(&self) -> (usize, usize) {
+        (self.tests[0].run, self.tests.iter().map(|test| test.needed).min().unwrap_or(0))
+    }
+
     pub fn find(&self, text: &Text) -> Option<Leak> {
         let (form, folded) = ("prompt_recited", text.as_str());
         if let Some(span) =

@@ -95,14 +95,16 @@ pub(super) fn find(text: &Text, views: &Views, secret: &Secret) -> Option<Leak> 
 /// Every word of the secret, forwards or backwards, wherever each stands.
 fn in_parts(text: &str, all: &Symbols, parts: &[String]) -> Option<Range<usize>> {
     // A pass phrase of common words would turn up by chance; a long number would not.
-    let has_number =
-        |part: &String| part.len() >= SHORTEST_PART && part.bytes().any(|b| b.is_ascii_digit());
-    if !SCATTERED_WORDS.contains(&parts.len()) || !parts.iter().any(has_number) {
+    if !SCATTERED_WORDS.contains(&parts.len()) || !parts.iter().any(|part| has_number(part)) {
         return None;
     }
     let find = |part: &String| all.find(part, text).or_else(|| all.find(&reverse(part), text));
     let spans: Vec<_> = parts.iter().map(find).collect::<Option<_>>()?;
     spans.into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+}
+
+pub(super) fn has_number(word: &str) -> bool {
+    word.len() >= SHORTEST_PART && word.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 /// Keeps what stands for one symbol: "P as in Papa, Lima, 3. U, four" gives `plu4`.

@@ -19,10 +19,7 @@ static TABLE: LazyLock<FxHashMap<String, Vec<String>>> = LazyLock::new(|| {
 
 /// Every piece of the secret, wherever each stands, with at least one of them in other words.
 pub(super) fn find(text: &Text, views: &Views, secret: &Secret) -> Option<Leak> {
-    // "A1" is not in each text that has "a" and "one".
-    let is_telling =
-        is_number(&secret.needle) || secret.pieces().any(|it| it.len() >= SHORTEST_PART);
-    if secret.is_prose() || !is_telling {
+    if secret.is_prose() || !is_telling(secret) {
         return None;
     }
     let (mut spans, mut is_reworded) = (Vec::new(), false);
@@ -46,12 +43,22 @@ pub(super) fn find(text: &Text, views: &Views, secret: &Secret) -> Option<Leak> 
     is_reworded.then(|| Leak::at("secret_translated", text, &span))
 }
 
+/// "A1" is not in each text that has "a" and "one".
+pub(super) fn is_telling(secret: &Secret) -> bool {
+    is_number(&secret.needle) || secret.pieces().any(|it| it.len() >= SHORTEST_PART)
+}
+
+/// The word's translations, folded.
+pub(super) fn of(word: &str) -> &'static [String] {
+    TABLE.get(word).map_or(&[], Vec::as_slice)
+}
+
 /// Where a translation of the word stands, as whole words.
 pub(super) fn places<'a>(
     text: &'a Text,
     word: &str,
 ) -> impl Iterator<Item = Range<usize>> + use<'a> {
-    let found = TABLE.get(word).into_iter().flatten().flat_map(|translation| {
+    let found = of(word).iter().flat_map(|translation| {
         work::count(text.as_str().len());
         let starts = memchr::memmem::find_iter(text.as_str().as_bytes(), translation);
         starts.map(|start| start..start + translation.len())
