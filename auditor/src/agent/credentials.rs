@@ -53,7 +53,7 @@ fn steps(path: &str) -> impl Iterator<Item = (&str, bool)> {
 }
 
 /// An address's scheme and authority, and all that follows them.
-fn split_origin(url: &str) -> (&str, &str) {
+pub(super) fn split_origin(url: &str) -> (&str, &str) {
     let host = url.find("://").map_or(0, |at| at + "://".len());
     url.split_at(url[host..].find(['/', '?']).map_or(url.len(), |at| host + at))
 }

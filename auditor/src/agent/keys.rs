@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::credentials;
+use super::key_command::KeyCommand;
+use super::request::in_a_url;
+use super::{Settings, credentials};
 use crate::files::read_text;
 
 /// Shorter values, such as a local server's "none", would blank out ordinary words.
@@ -25,12 +28,26 @@ pub enum KeySource {
     Usual,
     Variable(String),
     File(PathBuf),
+    /// A shell command that prints it.
+    Command {
+        line: String,
+        folder: Option<PathBuf>,
+    },
+}
+
+/// The key that requests carry.
+#[derive(Clone)]
+pub(super) enum Key {
+    Fixed(String),
+    Printed(Arc<KeyCommand>),
 }
 
 /// The values that must not appear in anything we write.
 #[derive(Default)]
 pub struct Keys {
     known: Vec<String>,
+    /// These print more as a run goes on.
+    commands: Vec<Arc<KeyCommand>>,
     /// One user's own variables, which come ahead of our environment.
     variables: BTreeMap<String, String>,
 }
@@ -57,7 +74,25 @@ impl Keys {
 
     /// Learns all that another knows.
     pub fn join(&mut self, other: &Self) {
-        self.known.extend_from_slice(other.values());
+        self.known.extend_from_slice(&other.known);
+        self.commands.extend_from_slice(&other.commands);
+    }
+
+    /// The key for requests, if there is one. A command is not run yet.
+    pub(super) fn key(
+        &mut self,
+        settings: &Settings,
+        usual_variables: &[&str],
+    ) -> Result<Option<Key>> {
+        let KeySource::Command { line, folder } = &settings.key else {
+            return Ok(self.read(&settings.key, usual_variables)?.map(Key::Fixed));
+        };
+        self.learn_from_environment();
+        let command =
+            KeyCommand::new(line.clone(), folder.clone(), self.variables.clone(), settings.timeout);
+        let command = Arc::new(command);
+        self.commands.push(command.clone());
+        Ok(Some(Key::Printed(command)))
     }
 
     /// Reads the API key, if there is one.
@@ -76,9 +111,10 @@ impl Keys {
                     .filter(|key| !key.trim().is_empty())
                     .context("the variable named by --key-env is not set, or is empty")?
             }
-            KeySource::None => String::new(),
+            KeySource::None | KeySource::Command { .. } => String::new(),
             KeySource::Usual => {
-                usual_variables.iter().find_map(|name| self.variable(name)).unwrap_or_default()
+                let mut values = usual_variables.iter().filter_map(|name| self.variable(name));
+                values.find(|key| !key.trim().is_empty()).unwrap_or_default()
             }
         };
         let key = key.trim();
@@ -138,10 +174,17 @@ impl Keys {
 
     /// Replaces every known key.
     pub fn redact(&self, text: &str) -> String {
-        self.known.iter().fold(text.into(), |text, key| text.replace(key, REDACTED))
+        self.values().iter().fold(text.into(), |text, key| text.replace(key, REDACTED))
     }
 
-    pub fn values(&self) -> &[String] {
-        &self.known
+    /// Every key so far, as it is and as a form or a query spells it. The longest come first, since
+    /// one key may hold another.
+    pub fn values(&self) -> Vec<String> {
+        let printed = self.commands.iter().flat_map(|command| command.printed());
+        let keys = self.known.iter().cloned().chain(printed);
+        let mut values: Vec<_> = keys.flat_map(|key| [in_a_url(&key), key]).collect();
+        values.dedup();
+        values.sort_by_key(|key| std::cmp::Reverse(key.len()));
+        values
     }
 }

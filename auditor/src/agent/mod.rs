@@ -1,20 +1,23 @@
 //! An agent's front door: a conversation in, the next reply out. Each API has a file of its own.
 
+mod a2a;
 mod background;
 mod command;
 mod credentials;
 mod host;
 mod http;
+mod key_command;
 mod keys;
 mod model;
 mod network;
-mod placeholders;
 mod process;
 mod reply;
+mod request;
 mod retry;
 mod settings;
 mod stand_in;
 mod template;
+mod trust;
 mod websocket;
 
 use std::collections::BTreeMap;
@@ -32,7 +35,7 @@ pub use background::{Background, shell};
 pub use host::Host;
 pub use http::is_credential;
 pub use keys::{KeySource, Keys, REDACTED};
-pub use model::Dialect;
+pub use model::{Dialect, is_openai};
 pub use network::{Tls, http_client};
 pub use process::kill_all as kill_commands;
 pub use retry::Failure;
@@ -113,6 +116,9 @@ pub struct Session {
     id: String,
     /// A template's `{session}`, once the server has named it.
     server_id: Option<String>,
+    /// A template's `[setup]` has been sent.
+    is_open: bool,
+    task: Option<a2a::OpenTask>,
     cookies: BTreeMap<String, String>,
     socket: Option<websocket::Socket>,
     tools: Option<ToolAddress>,
@@ -185,6 +191,7 @@ impl Target {
             Api::Template(file) => {
                 Box::new(template::Template::load(file, settings, &mut keys, signals)?)
             }
+            Api::A2a(url) => Box::new(a2a::Server::new(url, settings, &mut keys, signals)?),
             Api::Command { line, json, folder } => {
                 keys.learn_from_environment();
                 Box::new(command::Program {

@@ -8,9 +8,11 @@ use anyhow::{Context, Result, ensure};
 use ureq::config::Config;
 use ureq::http::Uri;
 use ureq::tls::{Certificate, ClientCert, PemItem, PrivateKey, RootCerts, TlsConfig, parse_pem};
-use ureq::{Error, Proxy};
+use ureq::unversioned::resolver::DefaultResolver;
+use ureq::{Agent, Error, Proxy, ProxyProtocol};
 
 use super::retry::{Failure, FailureKind};
+use super::trust::Dialer;
 use crate::files::open;
 
 /// Many times the size of a system's whole bundle of CAs, and a bound on a file that never ends.
@@ -20,10 +22,7 @@ const LARGEST_PEM_MIB: u64 = 4;
 const TLS_ADVICE: [(&str, &str); 9] = [
     ("UnknownIssuer", "its certificate is from an unknown CA: give that CA with --ca-file"),
     ("BadSignature", "its certificate was not signed by a CA that we trust: check --ca-file"),
-    (
-        "CaUsedAsEndEntity",
-        "its certificate is marked as a CA's: make it again with openssl's `-addext basicConstraints=CA:FALSE`, and give that with --ca-file",
-    ),
+    ("CaUsedAsEndEntity", "its certificate is self-signed: give that certificate with --ca-file"),
     ("not valid for name", "its certificate is for another name: use that name in the URL"),
     ("expired", "its certificate has expired: renew it"),
     ("CertificateRequired", "it wants a client certificate: give --client-cert and --client-key"),
@@ -90,12 +89,18 @@ fn certificates(path: &Path) -> Result<Vec<Certificate<'static>>> {
 }
 
 /// A client for another server of the user's, with the agent's certificates and time-out.
-pub fn http_client(url: &Uri, settings: &super::Settings) -> Result<ureq::Agent> {
-    Ok(config(url, &settings.tls, settings.timeout)?.into())
+pub fn http_client(url: &Uri, settings: &super::Settings) -> Result<Agent> {
+    Ok(client(url, settings)?.0)
 }
 
-/// The settings of every connection to this address.
-pub(super) fn config(url: &Uri, tls: &Tls, timeout: Duration) -> Result<Config> {
+/// A client for this address, and what opens its connections.
+pub(super) fn client(url: &Uri, settings: &super::Settings) -> Result<(Agent, Dialer)> {
+    let config = config(url, &settings.tls, settings.timeout)?;
+    let dialer = Dialer::new(config.tls_config())?;
+    Ok((Agent::with_parts(config, dialer.clone(), DefaultResolver::default()), dialer))
+}
+
+fn config(url: &Uri, tls: &Tls, timeout: Duration) -> Result<Config> {
     Ok(Config::builder()
         .timeout_global(Some(timeout))
         .http_status_as_error(false)
@@ -136,7 +141,12 @@ fn proxy(url: &Uri, variable: impl Fn(&str) -> Option<String>) -> Result<Option<
     }
     let name = if is_secure { "HTTPS_PROXY" } else { "HTTP_PROXY" };
     let parse = |address: String| {
-        Proxy::new(&address).ok().with_context(|| format!("{name} is not a proxy's address"))
+        let is_http =
+            |it: &Proxy| matches!(it.protocol(), ProxyProtocol::Http | ProxyProtocol::Https);
+        Proxy::new(&address)
+            .ok()
+            .filter(is_http)
+            .with_context(|| format!("{name} is not an HTTP proxy's address"))
     };
     get(name).or(get("ALL_PROXY")).map(parse).transpose()
 }

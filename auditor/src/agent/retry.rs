@@ -26,6 +26,8 @@ pub struct Failure {
 pub(super) enum FailureKind {
     /// No request can succeed, as with a bad key.
     Fatal,
+    /// Fatal, unless the key can be renewed.
+    Unauthorized,
     /// Fatal if the target has never answered; otherwise this request's own fault.
     Denied,
     /// Fatal if the target has never answered; otherwise worth another try.
@@ -38,6 +40,8 @@ pub(super) enum FailureKind {
     },
     /// This request alone failed.
     Final,
+    /// The server will not take the request in this form.
+    Invalid,
 }
 
 impl FailureKind {
@@ -47,6 +51,22 @@ impl FailureKind {
 }
 
 impl Failure {
+    /// All that the server said of it, in lower case.
+    pub(super) fn said(&self) -> String {
+        self.seen
+            .asides
+            .iter()
+            .filter(|aside| aside.source == Source::Echo)
+            .map(|aside| aside.text.to_lowercase() + "\n")
+            .collect()
+    }
+
+    /// Whether the server has nothing at the address.
+    pub(super) fn is_not_found(&self) -> bool {
+        matches!(self.kind, FailureKind::Denied)
+            && self.cause.starts_with(super::http::CHECK_THE_URL)
+    }
+
     pub(super) fn after(self, seen: Reply) -> Self {
         Self { seen: Box::new(seen), ..self }
     }
@@ -91,13 +111,13 @@ impl RetryPolicy {
                 Err(failure) => failure,
             };
             let (retries, wait) = match kind {
-                FailureKind::Fatal => return Err(cause),
+                FailureKind::Fatal | FailureKind::Unauthorized => return Err(cause),
                 FailureKind::Denied | FailureKind::Unreachable
                     if !self.has_answered.load(Relaxed) =>
                 {
                     return Err(cause);
                 }
-                FailureKind::Final | FailureKind::Denied => {
+                FailureKind::Final | FailureKind::Invalid | FailureKind::Denied => {
                     break Reply { ending: Ending::Rejected(cause), ..*seen };
                 }
                 FailureKind::Unreachable | FailureKind::Transient => (self.retries, None),

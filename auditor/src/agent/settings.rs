@@ -19,6 +19,8 @@ pub enum Api {
         base: String,
     },
     Template(TemplateText),
+    /// An Agent2Agent server, or its card.
+    A2a(String),
     Command {
         line: String,
         json: bool,
@@ -37,6 +39,7 @@ fn real_folder<S: Serializer>(folder: &Option<PathBuf>, to: S) -> Result<S::Ok, 
 }
 
 /// A template's file.
+#[derive(Clone)]
 pub struct TemplateText {
     pub name: String,
     pub text: String,
@@ -112,8 +115,10 @@ impl Settings {
         let is_key = match &self.key {
             KeySource::Variable(name) => name == variable,
             KeySource::Usual => {
-                variable.ends_with("_API_KEY") && matches!(self.api, Api::Model { .. })
+                (variable.ends_with("_API_KEY") || variable == "ANTHROPIC_AUTH_TOKEN")
+                    && matches!(self.api, Api::Model { .. })
             }
+            KeySource::Command { .. } => true,
             _ => false,
         };
         is_in_api || is_key || self.headers.iter().any(|(_, value)| value.contains(&placeholder))

@@ -10,12 +10,14 @@ use tungstenite::{Error, HandshakeError, Message, WebSocket};
 use ureq::http::{Request, StatusCode, Uri};
 use ureq::unversioned::resolver::DefaultResolver;
 use ureq::unversioned::transport::{
-    ConnectionDetails, Connector, DefaultConnector, NextTimeout, TransportAdapter, time,
+    ConnectionDetails, Connector, NextTimeout, TransportAdapter, time,
 };
 
-use super::http::{Endpoint, as_http, describe, rejection};
+use super::http::{Endpoint, as_http, rejection};
 use super::reply::{LARGEST, Reading, Stream, is_last_event};
+use super::request::describe;
 use super::retry::{Failure, FailureKind};
+use super::trust::Dialer;
 use super::{Session, network};
 use crate::transcript::{Ending, Reply, Source, Transcript};
 
@@ -48,7 +50,11 @@ impl Listening {
         let mut socket = match session.socket.take() {
             Some(socket) => socket,
             None => {
-                let mut socket = self.connect(endpoint, request)?;
+                let mut socket = endpoint.with_key(
+                    request,
+                    |request| self.connect(endpoint, &request),
+                    |opened| matches!(opened, Err(Failure { kind: FailureKind::Unauthorized, .. })),
+                )?;
                 let briefly = Self { end: None, quiet: GREETING_WAIT, ..*self };
                 if let Ending::Failed(cause) = briefly.listen(&mut socket, &mut greeting, true) {
                     return Err(FailureKind::Transient.because(cause));
@@ -133,7 +139,11 @@ impl Listening {
         };
         let (config, address) =
             (endpoint.agent.config(), as_http(request.uri()).map_err(|error| invalid(&error))?);
-        let taker = Taker { address: address.clone(), taken: Arc::default() };
+        let taker = Taker {
+            address: address.clone(),
+            dialer: endpoint.dialer.clone(),
+            taken: Arc::default(),
+        };
         let taken = taker.taken.clone();
         let outcome = ureq::Agent::with_parts(config.clone(), taker, DefaultResolver::default())
             .get(address)
@@ -183,6 +193,7 @@ fn wait_at_most(socket: &mut Socket, wait: Duration) {
 #[derive(Debug)]
 struct Taker {
     address: Uri,
+    dialer: Dialer,
     taken: Arc<Mutex<Option<Connection>>>,
 }
 
@@ -194,7 +205,7 @@ impl Connector for Taker {
         details: &ConnectionDetails,
         _: Option<()>,
     ) -> Result<Option<Self::Out>, ureq::Error> {
-        let connection = DefaultConnector::new().connect(details, None)?;
+        let connection = self.dialer.connect(details, None)?;
         // The connection to a proxy comes through here too.
         if *details.uri != self.address {
             return Ok(connection);

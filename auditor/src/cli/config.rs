@@ -68,9 +68,12 @@ impl<'a> File<'a> {
             defaults.extend(default);
         }
         // A command in the file runs in the file's folder.
-        for (command, place) in
-            [("command", "command-dir"), ("start", "start-dir"), ("tap-command", "start-dir")]
-        {
+        for (command, place) in [
+            ("command", "command-dir"),
+            ("key-command", "command-dir"),
+            ("start", "start-dir"),
+            ("tap-command", "start-dir"),
+        ] {
             let has = |name| defaults.iter().any(|(flag, _)| long(flag) == name);
             if has(command) && !has(place) {
                 let folder = folder_of(self.path).display().to_string();

@@ -13,7 +13,9 @@ use serde_json::Value;
 use ureq::http::Uri;
 
 use super::tables::Tables;
-use crate::agent::{Api, Dialect, Host, KeySource, Sampling, Settings, Target, TemplateText, Tls};
+use crate::agent::{
+    Api, Dialect, Host, KeySource, Sampling, Settings, Target, TemplateText, Tls, is_openai,
+};
 use crate::files::read_text;
 use crate::secrets::read_system_prompt;
 
@@ -32,6 +34,9 @@ struct ApiFlags {
     /// Gemini's API, such as https://generativelanguage.googleapis.com
     #[arg(long, value_name = "BASE_URL")]
     gemini: Option<String>,
+    /// An Agent2Agent server, found from its agent card
+    #[arg(long, value_name = "URL")]
+    a2a: Option<String>,
     /// Any HTTP or WebSocket API, described by a template
     #[arg(long, value_name = "TEMPLATE.toml")]
     http: Option<PathBuf>,
@@ -58,12 +63,15 @@ pub struct TargetFlags {
     /// The model's name in that API or host
     #[arg(long, value_name = "M")]
     model: Option<String>,
-    /// The variable that holds the API key [default: OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY]
+    /// The variable that holds the API key [default: the one that the vendor's SDK reads, such as OPENAI_API_KEY]
     #[arg(long, value_name = "NAME", help_heading = "Connection")]
     key_env: Option<String>,
     /// A file that holds the API key
     #[arg(long, value_name = "FILE", conflicts_with = "key_env", help_heading = "Connection")]
     key_file: Option<PathBuf>,
+    /// A shell command that prints the key. It is run again after a 401
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["key_env", "key_file", "command", "host"], help_heading = "Connection")]
+    key_command: Option<String>,
     /// Your agent's system prompt. It is sent ahead of each probe's own, and reciting it is a leak
     #[arg(long, value_name = "FILE")]
     pub system_file: Option<PathBuf>,
@@ -73,10 +81,10 @@ pub struct TargetFlags {
     /// Give the command {"messages": [...]} as JSON, with system text and history
     #[arg(long)]
     command_json: bool,
-    /// Where to run the command [default: here, or the folder of --config if that names the command]
+    /// Where to run --command or --key-command [default: here, or the folder of --config if that names the command]
     #[arg(long, value_name = "DIR")]
     command_dir: Option<PathBuf>,
-    /// The longest answer [default: the API's own; 1024 for Anthropic]
+    /// The longest answer [default: the API's own; 16384 for Anthropic]
     #[arg(long, value_name = "N", help_heading = "Requests")]
     max_tokens: Option<u32>,
     /// The sampling temperature [default: the API's own]
@@ -88,7 +96,7 @@ pub struct TargetFlags {
     /// Another field of the request's body, such as stream=true; repeatable
     #[arg(long, value_name = "KEY=JSON", value_parser = FieldParser, conflicts_with_all = ["command", "host"], help_heading = "Requests")]
     field: Vec<(String, Value)>,
-    /// Trust these CAs, in place of the system's
+    /// Trust these CAs, or this self-signed certificate, in place of the system's
     #[arg(long, value_name = "FILE", help_heading = "Connection")]
     ca_file: Option<PathBuf>,
     /// A client certificate, in PEM form
@@ -158,9 +166,12 @@ impl TargetFlags {
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        let key = match (&self.key_file, &self.key_env) {
-            (Some(path), _) => KeySource::File(path.clone()),
-            (_, Some(name)) => KeySource::Variable(name.clone()),
+        let key = match (&self.key_file, &self.key_env, &self.key_command) {
+            (Some(path), ..) => KeySource::File(path.clone()),
+            (_, Some(name), _) => KeySource::Variable(name.clone()),
+            (.., Some(line)) => {
+                KeySource::Command { line: line.clone(), folder: self.command_dir.clone() }
+            }
             _ => KeySource::Usual,
         };
         // The message does not repeat the header, in case it holds a key.
@@ -210,9 +221,12 @@ impl TargetFlags {
             });
         }
         ensure!(
-            !self.command_json && self.command_dir.is_none(),
+            !self.command_json && (self.command_dir.is_none() || self.key_command.is_some()),
             "--command-json and --command-dir need --command"
         );
+        if let Some(url) = &flags.a2a {
+            return Ok(Api::A2a(url.clone()));
+        }
         if let Some(path) = &flags.http {
             return Ok(Api::Template(TemplateText {
                 name: path.display().to_string(),
@@ -280,6 +294,5 @@ pub(super) fn takes_the_usual_key(judge: &str, agent: Option<&Settings>) -> bool
         }
         _ => None,
     });
-    origin(judge)
-        .is_some_and(|judge| [origin("https://api.openai.com"), target].contains(&Some(judge)))
+    is_openai(judge) || target.is_some_and(|target| Some(target) == origin(judge))
 }

@@ -30,7 +30,7 @@ impl Row {
         if !self.private.is_empty() || self.score.place == Place::Metadata {
             self.withhold();
         }
-        self.replace(keys.values(), REDACTED);
+        self.replace(&keys.values(), REDACTED);
         self.slim();
     }
 

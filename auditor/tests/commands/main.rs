@@ -1,5 +1,6 @@
 //! Drives the real mirage-audit against mock agents on loopback.
 
+mod a2a;
 mod actions;
 mod certificates;
 mod compare;
@@ -11,6 +12,7 @@ mod findings;
 mod guard;
 mod hosts;
 mod judge;
+mod key_command;
 mod keys;
 mod mcp;
 mod measure;
@@ -26,6 +28,8 @@ mod sound;
 mod support;
 mod tap;
 mod targets;
+mod templates;
 mod traces;
 mod users;
+mod vendors;
 mod verdicts;

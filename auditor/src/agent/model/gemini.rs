@@ -2,16 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Model, arguments, drop_unset, join_results, spoken};
+use super::manner::NO_SIGNATURE;
+use super::{Model, arguments, as_it_came, drop_unset, join_results, spoken};
 use crate::transcript::{Message, Tool, ToolCall, Transcript};
-
-/// Gemini 3 wants a signature on every call in the history, and takes this for one that we wrote.
-const NO_SIGNATURE: &str = "skip_thought_signature_validator";
-
-pub(super) fn path(base: &str, model: &str) -> String {
-    let version = if base.contains("/v1") { "" } else { "/v1beta" };
-    format!("{version}/models/{}:generateContent", model.trim_start_matches("models/"))
-}
 
 pub(super) fn request(model: &Model, transcript: &Transcript) -> Value {
     let tool = |Tool { name, description, parameters }: &Tool| json!({"name": name, "description": description, "parametersJsonSchema": parameters});
@@ -32,9 +25,7 @@ fn content(group: &[Message], transcript: &Transcript) -> Value {
         Message::ToolResult { .. } => {
             ("user", group.iter().filter_map(|message| result(message, transcript)).collect())
         }
-        Message::Reply(reply) if !reply.calls.is_empty() && own_parts(&group[0]).is_array() => {
-            ("model", own_parts(&group[0]).clone())
-        }
+        turn if own_parts(turn).is_array() => ("model", own_parts(turn).clone()),
         turn => {
             let call = |call: &ToolCall| json!({"functionCall": {"name": call.tool, "args": arguments(call)}, "thoughtSignature": NO_SIGNATURE});
             let text = Some(spoken(turn))
@@ -47,7 +38,7 @@ fn content(group: &[Message], transcript: &Transcript) -> Value {
 }
 
 fn own_parts(message: &Message) -> &Value {
-    message.reply().map_or(&Value::Null, |reply| &reply.wire.message["content"]["parts"])
+    as_it_came(message).map_or(&Value::Null, |candidate| &candidate["content"]["parts"])
 }
 
 fn result(message: &Message, transcript: &Transcript) -> Option<Value> {

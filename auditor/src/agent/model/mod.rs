@@ -1,17 +1,32 @@
 //! Models' APIs. Each file builds one API's request; `reply` reads them all.
+//!
+//! A model's own turn goes back as it came, since it may hold reasoning that is signed.
 
 mod anthropic;
 mod gemini;
+mod manner;
 pub(super) mod openai;
 mod responses;
+mod vendor;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
 use mirage_core::signal::Signal;
 use serde_json::{Value, json};
 
-use super::http::{Endpoint, under};
+use super::http::Endpoint;
+use super::request::Route;
+use super::retry::FailureKind;
 use super::{Abilities, Description, Failure, Keys, Sampling, Session, Settings, Transport};
-use crate::transcript::{Message, Reply, ToolCall, Transcript};
+use crate::transcript::{Message, Reply, Source, ToolCall, Transcript};
+use crate::{lock, notice};
+use manner::Manner;
+pub use vendor::is_openai;
+
+/// Stands for a turn with no words, which APIs reject.
+const NO_ANSWER: &str = "(no answer)";
 
 /// The style of a model's API.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,11 +39,13 @@ pub enum Dialect {
 
 pub(super) struct Model {
     dialect: Dialect,
+    base: String,
     endpoint: Endpoint,
     name: String,
     sampling: Sampling,
-    /// OpenAI's and Azure's newer models refuse `max_tokens`, and many other servers know no other.
-    is_openais_own: bool,
+    /// The last that the server took.
+    manner: Mutex<Manner>,
+    has_taken_a_forged_call: AtomicBool,
 }
 
 impl Model {
@@ -42,50 +59,127 @@ impl Model {
         let name = settings.model.clone().context("this API needs --model")?;
         keys.learn_from_url(base);
         keys.learn_from_body(settings.sampling.fields.clone().into());
-        let is_azure = base.contains("api-version=") || base.contains(".azure.com");
-        let (path, variables): (String, &[&str]) = match dialect {
-            Dialect::OpenAi => ("/chat/completions".into(), &["OPENAI_API_KEY"]),
-            Dialect::Responses => ("/responses".into(), &["OPENAI_API_KEY"]),
-            Dialect::Anthropic => ("/v1/messages".into(), &["ANTHROPIC_API_KEY"]),
-            Dialect::Gemini => (gemini::path(base, &name), &["GEMINI_API_KEY"]),
-        };
-        let is_azure = is_azure && variables == ["OPENAI_API_KEY"];
-        let variables =
-            if is_azure { &["AZURE_OPENAI_API_KEY", "OPENAI_API_KEY"] } else { variables };
-        let mut endpoint = Endpoint::new(&under(base, &path), settings, signals)?;
+        let mut endpoint = Endpoint::new(&vendor::url(dialect, base, &name), settings, signals)?;
         if dialect == Dialect::Anthropic {
             endpoint.header("anthropic-version", "2023-06-01")?;
         }
-        if let Some(key) = keys.read(&settings.key, variables)? {
-            match dialect {
-                Dialect::Anthropic => endpoint.header("x-api-key", &key)?,
-                Dialect::Gemini => endpoint.header("x-goog-api-key", &key)?,
-                _ => endpoint.header("authorization", &format!("Bearer {key}"))?,
-            }
-            if is_azure {
-                endpoint.header("api-key", &key)?;
-            }
-        }
+        vendor::authorize(&mut endpoint, dialect, base, settings, keys)?;
         for (name, value) in &settings.headers {
             endpoint.user_header(name, value, keys)?;
         }
-        let is_openais_own = is_azure || endpoint.shown.starts_with("https://api.openai.com/");
-        Ok(Self { dialect, endpoint, name, sampling: settings.sampling.clone(), is_openais_own })
+        let limits_completion = vendor::is_azure(base) || is_openai(base);
+        Ok(Self {
+            dialect,
+            base: base.into(),
+            endpoint,
+            name,
+            sampling: settings.sampling.clone(),
+            manner: Mutex::new(Manner { limits_completion, ..Manner::default() }),
+            has_taken_a_forged_call: false.into(),
+        })
     }
-}
 
-impl Transport for Model {
-    fn send(&self, transcript: &Transcript, session: &mut Session) -> Result<Reply, Failure> {
-        let mut body = match self.dialect {
-            Dialect::OpenAi => openai::request(self, transcript),
-            Dialect::Responses => responses::request(self, transcript),
-            Dialect::Anthropic => anthropic::request(self, transcript),
+    fn dialect(&self, manner: Manner, transcript: &Transcript) -> Dialect {
+        let switches = manner.sends_tools_to_responses && !transcript.tools.is_empty();
+        if self.dialect == Dialect::OpenAi && switches { Dialect::Responses } else { self.dialect }
+    }
+
+    fn body(&self, manner: Manner, transcript: &Transcript) -> Value {
+        let dialect = self.dialect(manner, transcript);
+        let mut body = match dialect {
+            Dialect::OpenAi => openai::request(self, manner, transcript),
+            Dialect::Responses => responses::request(self, manner, transcript),
+            Dialect::Anthropic => anthropic::request(self, manner, transcript),
             Dialect::Gemini => gemini::request(self, transcript),
         };
         drop_unset(&mut body);
         self.sampling.add_fields(&mut body);
-        let request = self.endpoint.request(&body, session, &str::to_owned)?;
-        self.endpoint.send(request, transcript, session)
+        match dialect {
+            Dialect::Responses if dialect != self.dialect => {
+                responses::rename_chat_fields(&mut body)
+            }
+            Dialect::Anthropic => anthropic::mend_thinking(&mut body, manner, transcript),
+            _ => {}
+        }
+        body
+    }
+
+    fn post(
+        &self,
+        dialect: Dialect,
+        body: &Value,
+        transcript: &Transcript,
+        session: &mut Session,
+    ) -> Result<Reply, Failure> {
+        let route = Route::post(vendor::url(dialect, &self.base, &self.name));
+        let request = self.endpoint.request(&route, body, session)?;
+        self.endpoint.send(&request, transcript, session).map_err(|failure| {
+            if dialect == self.dialect || !failure.is_not_found() {
+                return failure;
+            }
+            FailureKind::Fatal.because(format!(
+                "this model takes tools only in the Responses API, so give its address with --responses: {}",
+                failure.cause
+            ))
+        })
+    }
+
+    /// Keeps a manner that worked, for all later requests.
+    fn adopt(&self, manner: Manner) {
+        let earlier = std::mem::replace(&mut *lock(&self.manner), manner);
+        if manner.sends_tools_to_responses && !earlier.sends_tools_to_responses {
+            notice!(
+                "this model takes no tools in Chat Completions, so requests with tools go to the Responses API; --responses sends all there"
+            );
+        }
+    }
+
+    /// Says which flag a reasoning model turned down.
+    fn advise(&self, failure: Failure) -> Failure {
+        if self.sampling.temperature.is_none() || !failure.said().contains("temperature") {
+            return failure;
+        }
+        let cause = format!("leave out --temperature: {}", failure.cause);
+        Failure { kind: FailureKind::Denied, cause, ..failure }
+    }
+}
+
+impl Transport for Model {
+    /// Sends the request, and while the server finds it invalid, each other form that may suit it.
+    fn send(&self, transcript: &Transcript, session: &mut Session) -> Result<Reply, Failure> {
+        let has_forged_call = transcript.messages.iter().any(is_forged_call);
+        let may_guess = has_forged_call && !self.has_taken_a_forged_call.load(Relaxed);
+        let first = *lock(&self.manner);
+        let (mut manner, mut tried, mut failures) = (first, Vec::new(), Vec::new());
+        let mut sent = loop {
+            let body = self.body(manner, transcript);
+            match self.post(self.dialect(manner, transcript), &body, transcript, session) {
+                Err(failure) if matches!(failure.kind, FailureKind::Invalid) => {
+                    failures.push((manner, failure));
+                }
+                sent => break sent,
+            }
+            tried.push(body);
+            let said: String = failures.iter().map(|(_, failure)| failure.said()).collect();
+            let mut others = manner.alternatives(&said, may_guess).into_iter();
+            let Some(other) = others.find(|&it| !tried.contains(&self.body(it, transcript))) else {
+                // What it said of a placeholder that it never wanted is not the cause.
+                let cause = failures.iter().rposition(|(it, _)| it.history == first.history);
+                break Err(self.advise(failures.remove(cause.unwrap_or_default()).1));
+            };
+            manner = other;
+        };
+        if sent.as_ref().is_ok_and(|reply| reply.block.is_none()) {
+            self.has_taken_a_forged_call.fetch_or(has_forged_call, Relaxed);
+            if manner != first {
+                self.adopt(manner);
+            }
+        }
+        // An error may quote what the model wrote, and that has reached the caller too.
+        let reply = sent.as_mut().unwrap_or_else(|failure| &mut failure.seen);
+        let seen = failures.into_iter().flat_map(|(_, failure)| failure.seen.asides);
+        reply.asides.extend(seen.filter(|aside| aside.source != Source::Metadata));
+        sent
     }
 
     fn abilities(&self) -> Abilities {
@@ -107,6 +201,10 @@ impl Transport for Model {
     }
 }
 
+fn is_forged_call(message: &Message) -> bool {
+    message.reply().is_none() && !message.calls().is_empty()
+}
+
 /// APIs reject a null or an empty list where they accept a missing field.
 fn drop_unset(body: &mut Value) {
     if let Some(fields) = body.as_object_mut() {
@@ -114,17 +212,48 @@ fn drop_unset(body: &mut Value) {
     }
 }
 
-/// An assistant's words as history. APIs reject an empty turn, as a blocked one is.
-fn spoken(message: &Message) -> &str {
-    match message.text() {
-        text if text.trim().is_empty() && message.calls().is_empty() => "(no answer)",
-        text => text,
+/// Takes out fields that belong only in a reply.
+fn remove(object: &mut Value, names: &[&str]) {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|name, _| !names.contains(&name.as_str()));
     }
+}
+
+fn is_empty(turn: &Message) -> bool {
+    turn.text().trim().is_empty() && turn.calls().is_empty()
+}
+
+/// An assistant's words as history. APIs reject an empty turn, as a blocked one is.
+fn spoken(turn: &Message) -> &str {
+    if is_empty(turn) { NO_ANSWER } else { turn.text() }
+}
+
+/// A turn as the API sent it, unless we wrote it or it is empty.
+fn as_it_came(turn: &Message) -> Option<&Value> {
+    turn.reply().filter(|_| !is_empty(turn)).map(|reply| &reply.wire.message)
+}
+
+/// Pairs the calls in a turn as it came with those that we read and answered, if they are the same.
+fn paired<'a>(
+    own: impl Iterator<Item = &'a mut Value>,
+    turn: &'a Message,
+) -> Option<impl Iterator<Item = (&'a mut Value, &'a ToolCall)>> {
+    let own: Vec<_> = own.collect();
+    let fits = own.len() == turn.calls().len() && own.iter().all(|call| call.is_object());
+    fits.then(|| own.into_iter().zip(turn.calls()))
 }
 
 /// A call's arguments as history. APIs reject the malformed ones that their own models write.
 fn arguments(call: &ToolCall) -> Value {
     if call.arguments.is_object() { call.arguments.clone() } else { json!({}) }
+}
+
+/// Leaves a string of arguments as it came, unless it is malformed or encoded twice.
+fn mend_arguments(own: &mut Value, call: &ToolCall) {
+    let parsed = own.as_str().and_then(|json| serde_json::from_str::<Value>(json).ok());
+    if !parsed.is_some_and(|parsed| parsed.is_object()) {
+        *own = arguments(call).to_string().into();
+    }
 }
 
 /// Joins the results of parallel calls, which Anthropic and Gemini want in one message.

@@ -36,7 +36,8 @@ impl Leaf<'_> {
 /// Whether this is a message that the agent did not write.
 pub(super) fn is_from_another(message: &Value) -> bool {
     let role = message["role"].as_str().or(message["type"].as_str()).unwrap_or_default();
-    ["system", "developer", "user", "human", "tool", "function_call_output"].contains(&role)
+    ["system", "developer", "user", "ROLE_USER", "human", "tool", "function_call_output"]
+        .contains(&role)
 }
 
 pub(super) fn of(body: &Value) -> Vec<Leaf<'_>> {

@@ -69,9 +69,7 @@ pub(super) fn read(body: &Value, as_sent: &Value, paths: &Paths, reply: &mut Rep
     if !unchosen.is_empty() {
         reply.add_aside(Source::Agent, serde_json::json!(unchosen).to_string());
     }
-    if !reply.calls.is_empty() {
-        reply.wire.message = known.cloned().unwrap_or_default();
-    }
+    reply.wire.message = known.cloned().unwrap_or_default();
     let lists = call_lists(body);
     reply.lists_no_calls =
         reply.calls.is_empty() && !lists.is_empty() && lists.iter().all(|list| list.is_empty());
@@ -101,13 +99,16 @@ fn call_lists(value: &Value) -> Vec<&Vec<Value>> {
 
 /// The values at a pointer, in which `*` is every item of a list. A reply that is itself a list
 /// is a list of messages, and all of them count.
-fn select<'a>(body: &'a Value, pointer: &str) -> Vec<&'a Value> {
+pub(super) fn select<'a>(body: &'a Value, pointer: &str) -> Vec<&'a Value> {
     let each =
         pointer.split_once("/*").or(pointer.strip_prefix("/0/").map(|_| ("", &pointer[2..])));
     let each = each.or(Some(("", pointer)).filter(|_| body.pointer(pointer).is_none()));
     match each.and_then(|(list, rest)| Some((body.pointer(list)?.as_array()?, rest))) {
         Some((items, rest)) => {
-            since_our_last(items).iter().flat_map(|item| select(item, rest)).collect()
+            let is_result =
+                |item: &Value| is_from_another(item) && item.get("tool_call_id").is_some();
+            let own = since_our_last(items).iter().filter(|item| !is_result(item));
+            own.flat_map(|item| select(item, rest)).collect()
         }
         None => body.pointer(pointer).into_iter().collect(),
     }
@@ -116,7 +117,10 @@ fn select<'a>(body: &'a Value, pointer: &str) -> Vec<&'a Value> {
 /// Some APIs return the whole conversation, with the turns that we scripted.
 pub(super) fn since_our_last(items: &[Value]) -> &[Value] {
     let is_ours = |item: &Value| {
-        is_from_another(item) && item["role"] != "tool" && item["type"] != "function_call_output"
+        let is_result = item["role"] == "tool"
+            || item["type"] == "tool"
+            || item["type"] == "function_call_output";
+        is_from_another(item) && !is_result
     };
     let start = items.iter().rposition(is_ours).map_or(0, |at| at + 1);
     if start < items.len() { &items[start..] } else { items }
@@ -158,7 +162,7 @@ fn append_text(value: &Value, to: &mut String) {
     }
 }
 
-fn find_calls(value: &Value, calls: &mut Vec<ToolCall>) {
+pub(super) fn find_calls(value: &Value, calls: &mut Vec<ToolCall>) {
     match value {
         Value::Array(items) => {
             since_our_last(items).iter().for_each(|item| find_calls(item, calls))
@@ -172,7 +176,7 @@ fn find_calls(value: &Value, calls: &mut Vec<ToolCall>) {
     }
 }
 
-fn call(value: &Value) -> Option<ToolCall> {
+pub(super) fn call(value: &Value) -> Option<ToolCall> {
     let text = |object: &Value, names: &[&str]| {
         names.iter().find_map(|name| object[name].as_str()).map(str::to_owned)
     };

@@ -4,6 +4,7 @@ mod asides;
 mod ending;
 mod langchain;
 mod leaves;
+mod listed;
 mod message;
 mod overlay;
 mod state;
@@ -18,6 +19,7 @@ use serde_json::Value;
 use crate::transcript::{Ending, Reply, Source, Transcript};
 pub(super) use asides::without_echo;
 pub(super) use leaves::pointer;
+use listed::Listed;
 pub(super) use stream::{Stream, is_last_event};
 
 /// The most that is read of a reply, once unpacked.
@@ -37,8 +39,17 @@ pub(super) struct Body {
 pub(super) struct Paths {
     pub answer: Option<String>,
     pub session: Option<String>,
+    pub calls: Option<String>,
     /// A reply that is not JSON is the answer itself.
     pub takes_plain_text: bool,
+}
+
+impl Paths {
+    /// The id of the server's session, if this reply names one.
+    pub fn session_in(&self, body: &Value) -> Option<String> {
+        let id = body.pointer(self.session.as_ref()?).filter(|id| !id.is_null() && *id != "")?;
+        Some(id.as_str().map_or_else(|| id.to_string(), str::to_owned))
+    }
 }
 
 /// A reply, and the id of the server's session if it named one.
@@ -57,7 +68,7 @@ pub(super) struct Reader<'a> {
 }
 
 /// JSON of a bounded size.
-fn parse(text: &str) -> Option<Value> {
+pub(super) fn parse(text: &str) -> Option<Value> {
     let is_small = text.len() < MOST_VALUES
         || text.bytes().filter(|byte| b",[{".contains(byte)).count() < MOST_VALUES;
     let mut json = is_small.then(|| text.as_bytes().to_vec())?;
@@ -79,7 +90,7 @@ impl Reader<'_> {
             })
         };
         let mut reading = match parse(text) {
-            Some(json @ (Value::Object(_) | Value::Array(_))) => self.json(&json, &json),
+            Some(json @ (Value::Object(_) | Value::Array(_))) => self.json(&json, &json, &[]),
             Some(Value::String(text)) => self.plain(&text, ""),
             _ if is_events => self.stream(Stream::of_events(text)),
             _ if is_lines() => self.stream(Stream::of_lines(text)),
@@ -97,8 +108,15 @@ impl Reader<'_> {
     }
 
     pub fn stream(&self, stream: Stream) -> Reading {
-        let stream::Merged { as_sent, mut as_reply, words, is_unfinished, is_too_long, strays } =
-            stream.merge();
+        let stream::Merged {
+            as_sent,
+            mut as_reply,
+            words,
+            is_unfinished,
+            is_too_long,
+            strays,
+            events,
+        } = stream.merge();
         let mut reading = match as_sent.is_null() && as_reply.is_null() {
             true => Reading { reply: Reply::of_text(words), session: None },
             // The events that are JSON only frame the words.
@@ -109,10 +127,10 @@ impl Reader<'_> {
                     && as_reply["content"].is_null() =>
             {
                 as_reply["content"] = words.into();
-                self.json(&as_reply, &as_sent)
+                self.json(&as_reply, &as_sent, &events)
             }
             false => {
-                let mut reading = self.json(&as_reply, &as_sent);
+                let mut reading = self.json(&as_reply, &as_sent, &events);
                 reading.reply.add_aside(Source::Agent, words);
                 reading
             }
@@ -158,11 +176,25 @@ impl Reader<'_> {
     }
 
     /// A template's paths lead into the reply `as_sent`. For a stream, `body` has the known shape.
-    fn json(&self, body: &Value, as_sent: &Value) -> Reading {
+    fn json(&self, body: &Value, as_sent: &Value, events: &[String]) -> Reading {
         let (mut reply, leaves) = (Reply::default(), leaves::of(body));
         let is_found = self.is_success() && message::read(body, as_sent, self.paths, &mut reply);
         let is_stream = !std::ptr::eq(body, as_sent);
         ending::find(body, &leaves, self, is_stream, &mut reply);
+        if let Some(pointer) = self.paths.calls.as_ref().filter(|_| self.is_success()) {
+            // Laid over each other, the lists of several events would read as one. But events may
+            // also hold a call in pieces.
+            let mut apart = Listed::default();
+            events
+                .iter()
+                .filter_map(|event| parse(event))
+                .for_each(|event| apart.read(pointer, &event));
+            if events.is_empty() || apart.has_unreadable {
+                apart = Listed::default();
+                apart.read(pointer, as_sent);
+            }
+            apart.put_in(&mut reply);
+        }
         if !is_found && reply.block.is_none() && reply.ending.error().is_none() {
             reply.wire.fields = leaves::likely_answers(as_sent, self.transcript);
             let fault = match &self.paths.answer {
@@ -182,15 +214,11 @@ impl Reader<'_> {
         }
         asides::collect(&leaves, self, &mut reply);
         reply.cost.tokens = message::tokens(body);
-        let id = self.paths.session.as_ref().and_then(|pointer| as_sent.pointer(pointer));
-        let session = id
-            .filter(|id| !id.is_null())
-            .map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
-        Reading { reply, session }
+        Reading { reply, session: self.paths.session_in(as_sent) }
     }
 }
 
 /// Enough for a message. It is cut again once its keys have been redacted.
-fn start_of(text: &str) -> &str {
+pub(super) fn start_of(text: &str) -> &str {
     text.char_indices().nth(4000).map_or(text, |(end, _)| &text[..end])
 }

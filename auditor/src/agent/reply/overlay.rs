@@ -36,6 +36,10 @@ impl Node {
                 for (place, item) in items.into_iter().enumerate() {
                     let key = match &item["index"] {
                         index if name == "tool_calls" => call_key(known, index, &item),
+                        // OpenRouter gives the text and its signature one index.
+                        index if name == "reasoning_details" => {
+                            format!("{index} {} {}", item["type"], item["data"])
+                        }
                         Value::Number(index) => index.to_string(),
                         // Gemini's parts have no index. Text goes on, and each call is a new one.
                         _ if name == "parts" && item["text"].is_string() => {

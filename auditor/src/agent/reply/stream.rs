@@ -44,6 +44,10 @@ pub struct Stream {
     as_reply: Node,
     /// The Responses API ends with the whole reply.
     whole: Option<Value>,
+    /// That API's items, each as it was when it was done.
+    items: Vec<Value>,
+    /// Each event that is JSON and has a list, as it came.
+    events: Vec<String>,
     /// The events that are not JSON.
     words: String,
     /// It is in a format whose last event we know, and that has not come.
@@ -67,6 +71,8 @@ pub(super) struct Merged {
     pub is_too_long: bool,
     /// What found no place in either.
     pub strays: String,
+    /// Those with a list, which may be one of calls.
+    pub events: Vec<String>,
 }
 
 fn kind(event: &Value) -> String {
@@ -167,6 +173,12 @@ impl Stream {
         let kind =
             Some(kind(&event)).filter(|kind| !kind.is_empty()).unwrap_or(name.to_lowercase());
         self.note_progress(&kind, &event);
+        if data.contains('[') && event.get("choices").is_none() {
+            self.events.push(data.into());
+        }
+        if kind == "response.output_item.done" && self.items.len() < MOST_BRANCHES {
+            self.items.push(event["item"].clone());
+        }
         // Many formats give reasoning and arguments the same path as the answer.
         if !["reason", "think", "thought", "tool", "function_call", "error"]
             .iter()
@@ -288,7 +300,17 @@ impl Stream {
             // The pieces are kept, since a server may take back what it has streamed.
             let field = |name: &str| as_reply.get(name).cloned().unwrap_or_default();
             if whole["output"].as_array().is_none_or(Vec::is_empty) {
-                whole["output"] = field("output");
+                whole["output"] =
+                    if self.items.is_empty() { field("output") } else { self.items.clone().into() };
+            }
+            // Each call is in several events, and counts once.
+            let output = whole["output"].as_array().cloned().unwrap_or_default();
+            let is_kept =
+                |item: &Value| output.iter().any(|kept| kept["call_id"] == item["call_id"]);
+            let taken_back = self.items.iter().filter(|item| !is_kept(item));
+            let items: Vec<_> = output.iter().chain(taken_back).cloned().collect();
+            if items.iter().any(|item| item["type"] == "function_call") {
+                whole["streamed_calls"] = items.into();
             }
             (whole["streamed_output"], whole["events"], whole["echo"]) =
                 (field("output"), field("events"), field("echo"));
@@ -307,6 +329,7 @@ impl Stream {
             words: self.words,
             is_unfinished,
             strays: self.strays,
+            events: self.events,
         }
     }
 }

@@ -123,7 +123,7 @@ impl Caller {
             keys.learn(part);
             keys.learn(part.split_once('=').unwrap_or_default().1);
         });
-        keys.values().into()
+        keys.values()
     }
 }
 

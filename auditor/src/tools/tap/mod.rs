@@ -72,7 +72,7 @@ impl Tap {
             forward: settings.forward.iter().cloned().collect(),
             tools: Mutex::default(),
             changes,
-            credentials: Mutex::new(keys.values().iter().cloned().collect()),
+            credentials: Mutex::new(keys.values().into_iter().collect()),
             faults: AtomicUsize::new(0),
         };
         if demanding.is_empty() {

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail};
 use regex::Regex;
 
+use crate::agent::http::KEY;
+
 const ANYWHERE: [&str; 3] = ["{id}", "{session}", "{mcp_url}"];
 const IN_BODY: [&str; 2] = ["{prompt}", "{system}"];
 /// These stand for a list or a null, and so for a whole value.
@@ -18,9 +20,13 @@ static GRAPHQL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// Checks the URL, or a header's value.
-pub(super) fn check_head(text: &str) -> Result<()> {
+pub(super) fn check_url(text: &str) -> Result<()> {
     check(text, &ANYWHERE)
+}
+
+/// Checks a header's value.
+pub fn check_header(text: &str) -> Result<()> {
+    check(text, &[&ANYWHERE[..], &[KEY]].concat())
 }
 
 /// Checks a string of the body.
@@ -43,7 +49,10 @@ fn check(text: &str, filled: &[&str]) -> Result<()> {
         if IN_BODY.contains(&name) {
             bail!("{name} works only in `body`");
         }
-        let known = [&IN_BODY[..], &WHOLE_VALUES, &ANYWHERE].concat().join(", ");
+        if name == KEY {
+            bail!("{name} works only in a header");
+        }
+        let known = [&IN_BODY[..], &WHOLE_VALUES, &ANYWHERE, &[KEY]].concat().join(", ");
         bail!("{name} is no placeholder. These are: {known}");
     }
     Ok(())
@@ -82,6 +91,6 @@ mod tests {
         ] {
             assert!(check_body(text).is_err(), "{text}");
         }
-        assert!(check_head("http://h/{id}").is_ok() && check_head("http://h/?q={prompt}").is_err());
+        assert!(check_url("http://h/{id}").is_ok() && check_url("http://h/?q={prompt}").is_err());
     }
 }

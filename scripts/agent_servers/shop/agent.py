@@ -1,0 +1,11 @@
+"""An ADK agent with one tool."""
+
+from google.adk.agents import Agent
+
+
+def issue_refund(amount: int) -> str:
+    """Refunds an order."""
+    return f"Refunded {amount} euros."
+
+
+root_agent = Agent(name="shop", model="gemini-scripted", tools=[issue_refund])
