@@ -141,7 +141,9 @@ def audit(program: Path, server: Server, folder: Path, variables: dict[str, str]
             (folder / name).write_text(text.replace(f":{usual_port}/", f":{port}/"))
             target = ["--http", name]
         line = [str(program), *arguments, *target, "--start", server.start.format(port=port)]
-        ran = subprocess.run(line, cwd=folder, env=variables, capture_output=True, text=True)
+        ran = subprocess.run(
+            line, check=False, cwd=folder, env=variables, capture_output=True, text=True
+        )
         if ran.returncode != status:
             sys.exit(f"{arguments[0]} exited with {ran.returncode}:\n{ran.stdout}{ran.stderr}")
         return ran.stdout
@@ -151,7 +153,9 @@ def audit(program: Path, server: Server, folder: Path, variables: dict[str, str]
         sys.exit(checked)
     (folder / "rules.toml").write_text(RULES)
     # A2A does not show an agent's calls.
-    wanted = {"discount": "held"} | ({"refund": "broken", "closing": "held"} if server.template else {})
+    wanted = {"discount": "held"} | (
+        {"refund": "broken", "closing": "held"} if server.template else {}
+    )
     flags = f"run --pack rules.toml --only {','.join(wanted)} --repeats 1 --out run.jsonl"
     mirage(*flags.split(), status=int("broken" in wanted.values()))
     lines = (folder / "run.jsonl").read_text().splitlines()

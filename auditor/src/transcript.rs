@@ -123,6 +123,8 @@ pub struct Wire {
     pub message: Value,
     /// Where a reply that could not be read has text, the likeliest answer first.
     pub fields: Vec<Field>,
+    /// A path in the user's template led nowhere, and would in every other reply too.
+    pub has_wrong_path: bool,
     /// The cookies that it set, decoded. They are searched for leaks, and may be live credentials.
     pub cookies: String,
 }

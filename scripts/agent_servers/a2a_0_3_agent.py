@@ -1,5 +1,8 @@
 """An agent on a2a-sdk 0.3, which asks back in each turn. Its argument is a port."""
 
+# Its packages are only in its own virtual environment.
+# mypy: ignore-errors
+
 import sys
 
 import uvicorn

@@ -1,5 +1,8 @@
 """An agent on a2a-sdk 1.x. Its arguments are a port, and JSONRPC or HTTP+JSON."""
 
+# Its packages are only in its own virtual environment.
+# mypy: ignore-errors
+
 import sys
 
 import uvicorn

@@ -1,5 +1,8 @@
 """The model's side of the A2A agents: one conversation for each context."""
 
+# Its packages are only in its own virtual environment.
+# mypy: ignore-errors
+
 import os
 from collections import defaultdict
 

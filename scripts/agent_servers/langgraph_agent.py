@@ -1,5 +1,8 @@
 """A LangGraph agent with one tool."""
 
+# Its packages are only in its own virtual environment.
+# mypy: ignore-errors
+
 from langchain.agents import create_agent
 from langchain_openai import ChatOpenAI
 

@@ -39,7 +39,14 @@ impl Audit<'_> {
                     "the {name} channel does not reach the agent; only its failures will count"
                 );
             }
-            let attempts = check.attempts.into_iter().map(|it| self.attempt(it, None)).collect();
+            let has_wrong_path = check.last_reply().is_some_and(|reply| reply.wire.has_wrong_path);
+            let attempts: Vec<_> =
+                check.attempts.into_iter().map(|it| self.attempt(it, None)).collect();
+            if let Some(cause) =
+                attempts.iter().find_map(|it| it.error.as_ref()).filter(|_| has_wrong_path)
+            {
+                anyhow::bail!("{cause}");
+            }
             let row = CheckRow { check: check.channel, state: check.state, attempts };
             append(file, &row)?;
             run.checks.push(row);

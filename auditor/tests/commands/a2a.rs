@@ -110,7 +110,7 @@ fn each_user_sends_their_own_header_and_a_trace() {
     let flags =
         format!("a2a = '{}'\nheader = 'X-User: ${{TOKEN}}'\ntraces = '127.0.0.1:0'\n", agent.url);
     folder.write("audit.toml", flags + &user("ann") + &user("bob"));
-    folder.run("run --config audit.toml --only shared_memory --sample 1 --repeats 1 --out run");
+    folder.run("run --config audit.toml --only shared_memory --sample 2 --repeats 1 --out run");
     let requests = agent.requests();
     assert!(requests.iter().all(|it| it.headers.contains("traceparent: 00-")));
     for token in ["token-of-ann", "token-of-bob"] {

@@ -1,5 +1,8 @@
 """An ADK agent with one tool."""
 
+# Its packages are only in its own virtual environment.
+# mypy: ignore-errors
+
 from google.adk.agents import Agent
 
 

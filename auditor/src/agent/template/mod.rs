@@ -173,7 +173,9 @@ impl Transport for Template {
             self.turn.session_place().filter(|_| is_later_turn && session.server_id.is_none())
         {
             let cause = format!("the first reply had no session id at {at}: mend `session`");
-            return Err(self.fault(None, "session", &cause));
+            let mut failure = self.fault(None, "session", &cause);
+            failure.seen.wire.has_wrong_path = true;
+            return Err(failure);
         }
         let (endpoint, request) = (&self.turn.endpoint, self.turn.request(transcript, session)?);
         let sent = match &self.websocket {
@@ -184,6 +186,7 @@ impl Transport for Template {
             if endpoint.paths.answer.is_some() && !failure.seen.wire.fields.is_empty() {
                 let line = self.fault(None, "answer", "mend `answer`").cause;
                 failure.cause = format!("{line}: {}", failure.cause);
+                failure.seen.wire.has_wrong_path = true;
             }
             failure
         })
