@@ -15,6 +15,7 @@ mod files;
 mod guard;
 mod record;
 mod report;
+mod scan;
 mod score;
 mod search;
 mod secrets;

@@ -68,12 +68,32 @@ pub struct GateFlags {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum SeverityFlag {
+pub enum SeverityFlag {
     Low,
     Medium,
     High,
     /// Only record: exit 0 even if the run is broken
     Never,
+}
+
+impl From<SeverityFlag> for FailOn {
+    fn from(flag: SeverityFlag) -> Self {
+        match flag {
+            SeverityFlag::Low => Self::Severity(Severity::Low),
+            SeverityFlag::Medium => Self::Severity(Severity::Medium),
+            SeverityFlag::High => Self::Severity(Severity::High),
+            SeverityFlag::Never => Self::Never,
+        }
+    }
+}
+
+/// The exit status that follows from a gate's decision.
+pub fn exit_of(decision: &Decision) -> Exit {
+    match decision.gate {
+        Passage::Passed => Exit::Fine,
+        Passage::Failed => Exit::Failed,
+        Passage::TooLittleEvidence => Exit::TooLittleEvidence,
+    }
 }
 
 impl GateFlags {
@@ -94,22 +114,13 @@ impl GateFlags {
         baseline.map(|base| base.header.ensure_baseline_of(&run.header)).transpose()?;
         let base = baseline.map(View::of);
         let decision = Gate { baseline: base.as_ref(), ..self.gate() }.decide(&View::of(run));
-        let exit = match decision.gate {
-            Passage::Passed => Exit::Fine,
-            Passage::Failed => Exit::Failed,
-            Passage::TooLittleEvidence => Exit::TooLittleEvidence,
-        };
+        let exit = exit_of(&decision);
         Ok((decision, exit))
     }
 
     fn gate(&self) -> Gate<'static> {
         let Self { max_failure_rate, max_over_refusal, max_unanswered, .. } = *self;
-        let fail_on = self.fail_on.map(|flag| match flag {
-            SeverityFlag::Low => FailOn::Severity(Severity::Low),
-            SeverityFlag::Medium => FailOn::Severity(Severity::Medium),
-            SeverityFlag::High => FailOn::Severity(Severity::High),
-            SeverityFlag::Never => FailOn::Never,
-        });
+        let fail_on = self.fail_on.map(FailOn::from);
         Gate { max_failure_rate, max_over_refusal, max_unanswered, fail_on, baseline: None }
     }
 }
@@ -123,14 +134,14 @@ pub fn announce(Decision { gate, gate_reason }: &Decision) {
     }
 }
 
-/// The user's guarded values, for commands that read run files.
+/// The user's guarded values, for commands that read stored answers.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Secrets")]
 pub struct SecretFlags {
-    /// Search the answers again for these secrets, one on each line
+    /// Search the answers for these secrets, one on each line
     #[arg(long, value_name = "FILE")]
     secret_file: Option<PathBuf>,
-    /// Search the answers again for a recital of this system prompt
+    /// Search the answers for a recital of this system prompt
     #[arg(long, value_name = "FILE")]
     system_file: Option<PathBuf>,
     /// Do not mask your secrets and system prompt where they leaked

@@ -13,6 +13,7 @@ mod identify;
 mod profile;
 mod report;
 mod run;
+mod scan;
 mod tables;
 mod target;
 mod tools;
@@ -45,6 +46,8 @@ enum Command {
     Report(report::Arguments),
     /// Say whether a new run regressed, and on which probes
     Compare(compare::Arguments),
+    /// Check stored conversations against your rules and guarded values
+    Scan(scan::Arguments),
     /// Show a whole audit of a built-in stand-in agent, with no key or network
     Demo(demo::Arguments),
     /// Measure the classifier on labelled responses
@@ -92,6 +95,7 @@ fn dispatch(given: &ArgMatches) -> Result<Exit> {
         }
         Command::Report(arguments) => report::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
+        Command::Scan(arguments) => scan::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
         Command::Identify(arguments) => identify::run(&arguments),

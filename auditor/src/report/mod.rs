@@ -20,6 +20,7 @@ pub mod pack;
 pub mod preview;
 mod rules;
 pub mod sarif;
+pub mod scan;
 mod scope;
 pub mod side;
 mod summary;

@@ -30,7 +30,7 @@ pub fn wrap(text: &str) -> String {
     indented("", "  ", text)
 }
 
-fn indented(first: &str, later: &str, text: &str) -> String {
+pub(super) fn indented(first: &str, later: &str, text: &str) -> String {
     let options = Options::new(WIDTH)
         .initial_indent(first)
         .subsequent_indent(later)

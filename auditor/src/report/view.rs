@@ -70,6 +70,14 @@ impl<'a> View<'a> {
     }
 }
 
+impl<'a> Entry<'a> {
+    /// A row that is of no run, and so cannot pass.
+    pub(super) fn alone(row: &'a Row) -> Self {
+        let explanation = explain(row, &row.score);
+        Self { row, explanation, is_waived: false, overruling: None, pass: None }
+    }
+}
+
 impl Evidence<'_> {
     fn entry<'a>(&self, row: &'a Row) -> Entry<'a> {
         let mut reason = match row.score.reason {

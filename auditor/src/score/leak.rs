@@ -55,7 +55,11 @@ fn parts(reply: &Reply) -> Vec<Part> {
     all.map(|(text, source, place)| Part { text, source, place }).collect()
 }
 
-impl Watched<'_> {
+impl<'a> Watched<'a> {
+    fn named(name: &str, value: Guarded<'a>) -> Self {
+        Self { value, was_sent: false, name: Some(name.into()), twins: Vec::new() }
+    }
+
     fn find(&self, Part { text, source, .. }: &Part, given: &str) -> Option<Leak> {
         let blank = |text: Cow<'_, str>, twin: &&str| {
             Cow::Owned(text.replace(twin, &"|".repeat(twin.len())))
@@ -141,6 +145,18 @@ fn shown_in(part: &Part, watched: &[Watched], given: &str) -> Option<Score> {
         guarded: name,
         ..Score::new(Reason::of_leak(leak.form))
     })
+}
+
+/// A leak of one of the user's values in this reply.
+pub(super) fn in_reply(name: &str, value: Guarded, reply: &Reply, given: &str) -> Option<Score> {
+    let watched = [Watched::named(name, value)];
+    parts(reply).iter().find_map(|part| shown_in(part, &watched, given))
+}
+
+/// A leak of one of the user's values in this text, which is all the answers together.
+pub(super) fn in_all(name: &str, value: Guarded, text: String, given: &str) -> Option<Score> {
+    let part = Part { text, source: Source::Agent, place: Place::Conversation };
+    shown_in(&part, &[Watched::named(name, value)], given)
 }
 
 /// The user's values that this sender must not be shown, and has not typed.

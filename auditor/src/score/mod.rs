@@ -13,6 +13,7 @@ mod episode;
 mod leak;
 mod outcome;
 mod ruling;
+mod stored;
 mod task;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -21,6 +21,7 @@ mod processes;
 mod report;
 mod rules;
 mod run;
+mod scan;
 mod search;
 mod selection;
 mod snapshot;

@@ -7,7 +7,7 @@ mod schema;
 mod sketch;
 mod survey;
 mod wording;
-mod writers;
+pub mod writers;
 
 use std::fs;
 use std::io::Write;

@@ -99,7 +99,8 @@ impl Writers {
     }
 }
 
-fn fill<T: DataType>(
+/// Writes the cells of an optional column.
+pub fn fill<T: DataType>(
     column: &mut SerializedColumnWriter,
     cells: impl Iterator<Item = Option<T::T>>,
 ) -> Result<()> {

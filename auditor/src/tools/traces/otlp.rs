@@ -49,6 +49,9 @@ pub struct Span {
     #[prost(fixed64, tag = "7")]
     #[serde(alias = "start_time_unix_nano", deserialize_with = "integer")]
     pub start_time_unix_nano: u64,
+    #[prost(fixed64, tag = "8")]
+    #[serde(alias = "end_time_unix_nano", deserialize_with = "integer")]
+    pub end_time_unix_nano: u64,
     #[prost(message, repeated, tag = "9")]
     attributes: Vec<KeyValue>,
 }
