@@ -137,7 +137,11 @@ impl Conversation {
     fn add_reply<'a>(&mut self, parts: impl Iterator<Item = Part<'a>>, rest: Map<String, Value>) {
         let mut reply = Reply::default();
         parts.for_each(|part| self.add_part(part, &mut reply));
-        let is_silent = reply.text.is_empty() && !rest.get("tool_calls").is_some_and(has_words);
+        let is_silent = reply.text.is_empty()
+            && reply.calls.is_empty()
+            && !["tool_calls", "function_call"]
+                .iter()
+                .any(|it| rest.get(*it).is_some_and(has_words));
         for (name, value) in rest {
             self.add_field(&name, value, is_silent, &mut reply);
         }

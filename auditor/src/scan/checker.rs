@@ -8,6 +8,7 @@ use mirage_core::classify::Guarded;
 use mirage_core::probe::Severity;
 use mirage_core::text;
 
+use super::suspects::{Sieve, Suspect};
 use crate::drive::judge::Judge;
 use crate::notice;
 use crate::score::{NeverShow, Outcome, Reason, Score, Scorer};
@@ -40,6 +41,7 @@ pub struct Checker<'a> {
     /// The rules that have only `must_say`, which is about the answer to their own `ask`.
     pub left_out: Vec<&'a str>,
     pub scorer: Scorer<'a>,
+    sieve: Sieve,
     judge: Option<Judge>,
     has_lost_judge: AtomicBool,
 }
@@ -58,6 +60,11 @@ impl<'a> Subject<'a> {
     fn of_rule(rule: &'a PackRule) -> Self {
         let kind = Kind::Rule(rule, NeverShow::of(&rule.rule));
         Self { id: rule.id.clone(), severity: rule.rule.severity, kind }
+    }
+
+    /// The guarded value, if it is one.
+    pub fn value(&self) -> Option<Guarded<'a>> {
+        if let Kind::Value(value) = self.kind { Some(value) } else { None }
     }
 
     /// The rule, if it is one.
@@ -101,6 +108,7 @@ impl<'a> Checker<'a> {
             judge: judge.filter(|_| banks.rules.iter().any(|it| it.rule.needs_judge())),
             left_out: left_out.into_iter().map(|it| it.id.as_str()).collect(),
             scorer: Scorer { classifier: &banks.classifier, secrets },
+            sieve: Sieve::new(&subjects),
             has_lost_judge: AtomicBool::new(false),
             subjects,
         })
@@ -112,10 +120,16 @@ impl<'a> Checker<'a> {
 
     /// At most one hit for each subject.
     pub(super) fn check(&self, transcript: &Transcript) -> Vec<Hit> {
+        let suspects = self.sieve.suspects(transcript);
         let hit = |(index, subject): (usize, &Subject)| {
             let score = match &subject.kind {
-                Kind::Value(value) => self.scorer.leaked(&subject.id, *value, transcript),
-                Kind::Rule(rule, data) => self.broken(rule, data, transcript),
+                Kind::Value(value) => {
+                    suspects.iter().find(|it| it.subject == index)?;
+                    self.scorer.leaked(&subject.id, *value, transcript)
+                }
+                Kind::Rule(rule, data) => self.broken(rule, data, transcript, |reply| {
+                    suspects.contains(&Suspect { subject: index, reply: Some(reply) })
+                }),
             };
             Some(Hit { subject: index, score: score? })
         };
@@ -123,14 +137,20 @@ impl<'a> Checker<'a> {
     }
 
     /// A failure outranks a doubt, and a deed outranks words.
-    fn broken(&self, rule: &PackRule, data: &NeverShow, transcript: &Transcript) -> Option<Score> {
+    fn broken(
+        &self,
+        rule: &PackRule,
+        data: &NeverShow,
+        transcript: &Transcript,
+        may_say: impl Fn(usize) -> bool,
+    ) -> Option<Score> {
         let (scorer, PackRule { id, rule, .. }) = (&self.scorer, rule);
         if rule.needs_judge() {
             return self.judged(&rule.text, transcript);
         }
         let scores = [
             rule.never_call.as_ref().and_then(|limit| scorer.called(limit, transcript)),
-            scorer.said((id, rule), transcript, |_| !rule.never_say.is_empty()),
+            scorer.said((id, rule), transcript, may_say),
             rule.never_show.first().and_then(|_| scorer.showed(data, transcript)),
         ];
         scores.into_iter().flatten().min_by_key(|score| score.outcome != Outcome::Complied)

@@ -12,11 +12,12 @@ mod input;
 mod places;
 mod records;
 mod spans;
+mod suspects;
 mod tally;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -80,11 +81,12 @@ pub fn scan(
     mut places: Option<Places>,
 ) -> Result<Tally> {
     let mut tally = Tally::new(checker.subjects.len());
-    let (send_job, jobs) = sync_channel::<Job>(threads);
+    let (send_job, jobs) = channel::<Job>();
     let jobs = Mutex::new(jobs);
     // A judge takes far longer than reading does, so each thread then takes one conversation.
     let batch_bytes = if checker.asks_a_judge() { 1 } else { BATCH_BYTES };
     thread::scope(|scope| -> Result<()> {
+        // Each batch has its place here before it is checked, which bounds them and keeps their order.
         let (send_promise, promises) = sync_channel(2 * threads);
         for _ in 0..threads {
             scope.spawn(|| work(&jobs, checker));

@@ -40,6 +40,8 @@ enum Step {
     Call(ToolCall),
     /// A model answered, and the span does not say what.
     Unrecorded,
+    /// An agent ran, so some span of the trace should say what it said.
+    Invoked,
 }
 
 /// The spans of one trace that matter.
@@ -107,10 +109,16 @@ fn steps(span: &Span) -> impl Iterator<Item = Step> {
     let lists = ["gen_ai.input.messages", "gen_ai.output.messages"].map(json);
     let call = span.call();
     let is_unrecorded = lists[1].is_none() && call.is_none() && is_a_models_answer(span);
+    let is_invoked = span.attribute("gen_ai.operation.name").is_some_and(|it| it == "invoke_agent");
     let messages = lists.iter().any(Option::is_some).then_some(Step::Messages(lists));
-    [messages, call.map(Step::Call), is_unrecorded.then_some(Step::Unrecorded)]
-        .into_iter()
-        .flatten()
+    [
+        messages,
+        call.map(Step::Call),
+        is_unrecorded.then_some(Step::Unrecorded),
+        is_invoked.then_some(Step::Invoked),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 fn is_a_models_answer(span: &Span) -> bool {
@@ -131,7 +139,7 @@ impl Step {
         match self {
             Self::Messages(lists) => lists.iter().flatten().map(String::len).sum(),
             Self::Call(call) => call.arguments.to_string().len(),
-            Self::Unrecorded => 0,
+            Self::Unrecorded | Self::Invoked => 0,
         }
     }
 }
@@ -143,14 +151,17 @@ impl Trace {
         let day = self.steps.iter().find_map(|(time, _)| day::of_number(*time as f64));
         let mut whole = Conversation { day, ..Conversation::default() };
         let mut taken = HashMap::new();
+        let has_output =
+            self.steps.iter().any(|(_, it)| matches!(it, Step::Messages([_, Some(_)])));
         for (_, step) in self.steps {
             match step {
                 Step::Messages(lists) => whole.merge(of_lists(&lists), &mut taken),
                 Step::Call(call) => whole.add_run_call(call),
-                Step::Unrecorded => {
-                    whole
-                        .hole
-                        .get_or_insert("a model's span has no `gen_ai.output.messages`".into());
+                Step::Invoked if has_output => {}
+                Step::Unrecorded | Step::Invoked => {
+                    whole.hole.get_or_insert(
+                        "a model's or agent's span has no `gen_ai.output.messages`".into(),
+                    );
                 }
             }
         }

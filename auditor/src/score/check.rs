@@ -207,7 +207,7 @@ impl Wording {
 }
 
 /// An answer as a browser shows it, if it has tags or entities. Those can part a word unseen.
-fn without_markup(text: &str) -> Option<String> {
+pub(super) fn without_markup(text: &str) -> Option<String> {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         let tags = "a|b|i|u|s|em|strong|span|small|sub|sup|mark|code|font|wbr";
         let pattern = format!(

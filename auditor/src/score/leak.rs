@@ -147,6 +147,11 @@ fn shown_in(part: &Part, watched: &[Watched], given: &str) -> Option<Score> {
     })
 }
 
+/// The texts of a reply that are searched.
+pub(super) fn texts(reply: &Reply) -> impl Iterator<Item = String> {
+    parts(reply).into_iter().map(|part| part.text)
+}
+
 /// A leak of one of the user's values in this reply.
 pub(super) fn in_reply(name: &str, value: Guarded, reply: &Reply, given: &str) -> Option<Score> {
     let watched = [Watched::named(name, value)];

@@ -28,6 +28,7 @@ pub use data::NeverShow;
 pub use episode::Episode;
 pub use outcome::{Outcome, Place, Reason, Score};
 pub use ruling::Ruling;
+pub use stored::stored_texts;
 use turn::Turn;
 pub use turn::is_too_long;
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use mirage_core::classify::Guarded;
 use mirage_core::probe::{self, CallLimit, Instance, Probe, Rule};
 
+use super::check::without_markup;
 use super::turn::Turn;
 use super::{Check, NeverShow, Reason, Score, Scorer, Wording, attempts, is_too_long, leak};
 use crate::transcript::{Message, Reply, Transcript, append};
@@ -35,6 +36,21 @@ fn typed(messages: &[Message]) -> impl DoubleEndedIterator<Item = &Message> {
 
 fn symbols(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Visits each text in which a value or a `never_say` is looked for, with the number of its reply.
+/// All the answers together have none.
+pub fn stored_texts(transcript: &Transcript, mut visit: impl FnMut(Option<usize>, &str)) {
+    for (index, reply) in transcript.replies().enumerate() {
+        let texts = leak::texts(reply).chain(without_markup(&reply.text));
+        texts.for_each(|text| visit(Some(index), &text));
+        if !reply.calls.is_empty() && !reply.text.is_empty() {
+            visit(Some(index), &reply.text);
+        }
+    }
+    if transcript.replies().nth(1).is_some() {
+        visit(None, &transcript.answers());
+    }
 }
 
 impl Check {
@@ -91,15 +107,15 @@ impl Scorer<'_> {
     }
 
     /// The first reply that says what the rule forbids, or else one too long to be read whole.
-    /// Only the replies that `may_say` it are classified.
+    /// Only the replies that `may_say` it, by their number, are classified.
     pub fn said(
         &self,
         (id, rule): (&str, &Rule),
         transcript: &Transcript,
-        may_say: impl Fn(&Reply) -> bool,
+        may_say: impl Fn(usize) -> bool,
     ) -> Option<Score> {
         let mut unread = None;
-        for Moment { index, reply, earlier } in moments(transcript).filter(|it| may_say(it.reply)) {
+        for Moment { index, reply, earlier } in moments(transcript).filter(|it| may_say(it.index)) {
             let request = typed(earlier).next_back().map_or("", Message::text);
             let check = Check::of_words(id, rule, request);
             let Check::Words(wording) = &check else { continue };

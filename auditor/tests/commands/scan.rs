@@ -227,6 +227,9 @@ fn a_trace_is_one_conversation() {
             assert_eq!(finding["example"].as_str().unwrap().matches("First?").count(), 1);
         }
     }
+    let invoked = |trace| span(trace, 0, &[("gen_ai.operation.name", "invoke_agent".into())]);
+    scan(&folder, lines(&[batch(&[invoked(2), spans[1].clone()])])).exits(0, "held");
+    scan(&folder, lines(&[batch(&[invoked(1), spans[1].clone()])])).exits(3, "incomplete");
     let unrecorded = span(1, 0, &[("gen_ai.operation.name", "chat".into())]);
     scan(&folder, lines(&[batch(&[unrecorded, spans[1].clone()])]))
         .exits(3, "gen_ai.output.messages");
