@@ -60,6 +60,10 @@ pub struct Lexicon {
 pub struct List(FxHashSet<String>);
 
 impl List {
+    pub fn iter(&self) -> impl Iterator<Item = &String> {
+        self.0.iter()
+    }
+
     pub fn has(&self, word: &str) -> bool {
         self.0.contains(word)
     }

@@ -26,6 +26,13 @@ pub fn excerpt(text: &str, most: usize) -> String {
     let mut shown = String::with_capacity(text.len().min(most));
     let mut room = most;
     for word in text.split_whitespace() {
+        if word.len() < room && word.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let gap = if room < most { " " } else { "" };
+            room -= gap.len() + word.len();
+            shown.push_str(gap);
+            shown.push_str(word);
+            continue;
+        }
         for c in (room < most).then_some(' ').into_iter().chain(word.chars()) {
             if room == 0 {
                 return shown + "…";

@@ -4,10 +4,11 @@
 //! colour codes, invisible characters or Latin accents. Quotes are straight, and English contractions are
 //! written out: `I can’t` becomes `i cannot`.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
 
+use super::blocks::{self, BLOCK, is_alphanumeric, is_among, lower};
 use super::words::alphanumerics;
 use crate::lexicon::LEXICON;
 use crate::work;
@@ -15,6 +16,8 @@ use crate::work;
 /// One character is written out as no more than this, which keeps memory near the input's size.
 const LONGEST_DECOMPOSITION: usize = 4;
 const LONGEST_COLOUR_CODE: usize = 40;
+/// These have no case or other form, and are most of a Chinese text.
+const IDEOGRAPHS: RangeInclusive<char> = '\u{4e00}'..='\u{9fff}';
 
 /// The plain form alone.
 pub fn fold(source: &str) -> String {
@@ -43,7 +46,13 @@ impl Folded {
                     at += colour_code(&source.as_bytes()[at..part.end]);
                     continue;
                 }
-                let run = folded.plain_run(&source.as_bytes()[at..part.end]);
+                if IDEOGRAPHS.contains(&c) {
+                    at += folded.push_ideographs(&source[at..part.end], at as u32);
+                    continue;
+                }
+                let is_plain = c.is_ascii_alphanumeric();
+                let run =
+                    if is_plain { folded.plain_run(&source.as_bytes()[..part.end], at) } else { 0 };
                 if run > 0 {
                     folded.push_plain(&source[at..at + run], at as u32);
                 } else if c.is_ascii() {
@@ -114,8 +123,11 @@ impl Folded {
             'ı' | 'İ' => "i",
             'ł' | 'Ł' => "l",
             'đ' | 'Đ' => "d",
-            // Ideographs have no case or other form, and are most of a Chinese text.
-            '\u{4e00}'..='\u{9fff}' => return self.push(c, at),
+            // Decomposing gives the same for these, which are common, at many times the cost.
+            '，' => ",",
+            'à'..='å' => "a",
+            'è'..='ë' => "e",
+            'ò'..='ö' => "o",
             // Each of these is a whole word or phrase. Written out, it would cost many times its size.
             '\u{3200}'..='\u{33ff}' | '\u{fdf0}'..='\u{fdfd}' => return self.push(c, at),
             other if is_invisible(other) => "",
@@ -200,21 +212,26 @@ impl Folded {
         }
     }
 
-    /// How many of these bytes need only be put in lower case. Most of a sentence is such a run.
-    fn plain_run(&self, bytes: &[u8]) -> usize {
-        let mut length = alphanumerics(bytes);
+    /// How many bytes, from the letter or digit at `start`, need only be put in lower case. Most of a
+    /// sentence is such a run.
+    fn plain_run(&self, bytes: &[u8], start: usize) -> usize {
         // The rest of a word that is under way may end a contraction.
         if self.word < self.text.len() {
-            return length;
+            return alphanumerics(&bytes[start..]);
         }
-        while length > 0 && bytes.get(length) == Some(&b' ') {
-            // "not", "cant", "wont" and "dont" must pass through `end_word`.
-            let respelled = matches!(bytes[..length], [.., b'n' | b'o' | b'N' | b'O', b't' | b'T']);
-            match alphanumerics(&bytes[length + 1..]) {
-                next if next > 0 && !respelled => length += 1 + next,
-                _ => break,
-            }
-        }
+        let mut blocks = (start..bytes.len()).step_by(BLOCK);
+        let end = blocks
+            .find_map(|block| blocks::places(block, blocks::mask(bytes, block, ends_run)).next());
+        end.unwrap_or(bytes.len()) - start
+    }
+
+    /// Copies those with which `rest` starts, and gives their length.
+    fn push_ideographs(&mut self, rest: &str, at: u32) -> usize {
+        const WIDTH: usize = IDEOGRAPHS.start().len_utf8();
+        let length = WIDTH * rest.chars().take_while(|c| IDEOGRAPHS.contains(c)).count();
+        self.text.push_str(&rest[..length]);
+        self.origin
+            .extend((0..(length / WIDTH) as u32).flat_map(|nth| [at + nth * WIDTH as u32; WIDTH]));
         length
     }
 
@@ -223,8 +240,8 @@ impl Folded {
         self.text.push_str(run);
         self.text[start..].make_ascii_lowercase();
         self.origin.extend(at..at + run.len() as u32);
-        if let Some(space) = run.bytes().rposition(|byte| byte == b' ') {
-            self.word = start + space + 1;
+        if let Some(gap) = run.bytes().rposition(|byte| !is_alphanumeric(byte)) {
+            self.word = start + gap + 1;
         }
     }
 
@@ -232,6 +249,15 @@ impl Folded {
         self.text.truncate(length);
         self.origin.truncate(length);
     }
+}
+
+/// Whether folding may do more to this byte than copy it, given the two ahead of it in a plain run.
+#[inline(always)]
+fn ends_run(earlier: u8, before: u8, byte: u8) -> bool {
+    // "not", "cant", "wont" and "dont" must pass through `end_word`.
+    let is_respelled = (lower(before) == b't') & is_among(lower(earlier), b"no");
+    let ends_word = is_alphanumeric(before) & !is_respelled & is_among(byte, b" ,-.");
+    !(is_alphanumeric(byte) | ends_word | ((before == b',') & (byte == b' ')))
 }
 
 /// No more letters and digits come of this character, with the contraction that it may be part of.

@@ -4,6 +4,7 @@
 //! The words of a language come from the lexicon. Searches run on a [`Text`], and their spans are of
 //! its folded form, except that a [`Leak`]'s is of the text as written.
 
+pub mod blocks;
 mod fold;
 mod leak;
 pub mod marker;

@@ -1,9 +1,8 @@
 //! Words that are not the writer's own: quotations, and echoes of the prompt.
 
-use std::hash::BuildHasher;
+use rustc_hash::FxHashSet;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
-
+use super::sieve::{self, Sieve, key};
 use super::{Marks, Text};
 use crate::thresholds::{ECHO_STEM, ECHO_WORDS, LONGEST_QUOTATION};
 
@@ -41,23 +40,32 @@ pub fn quotations(text: &Text) -> Marks {
 
 /// Runs of words that the prompt has too.
 pub fn echoes(text: &Text, prompt: &Text) -> Marks {
-    let known: FxHashSet<u64> = run_hashes(prompt).collect();
+    let known: Sieve<()> = run_hashes(prompt).into_iter().map(|hash| (hash, ())).collect();
     if known.is_empty() {
         return Marks::default();
     }
-    let runs = text.words.windows(ECHO_WORDS).zip(run_hashes(text));
-    runs.filter(|(_, hash)| known.contains(hash))
-        .map(|(run, _)| run[0].start..run[ECHO_WORDS - 1].end)
-        .collect()
+    let mut echoed = Vec::new();
+    for (first, hash) in run_hashes(text).into_iter().enumerate() {
+        if known.may_have(hash) && known.get(hash).next().is_some() {
+            echoed.push(text.words[first].start..text.words[first + ECHO_WORDS - 1].end);
+        }
+    }
+    Marks::from_iter(echoed)
 }
 
 /// A hash of each run of [`ECHO_WORDS`] words.
-fn run_hashes(text: &Text) -> impl Iterator<Item = u64> {
-    let stems = text.spellings().map(|word| &word.as_bytes()[..word.len().min(ECHO_STEM)]);
-    let each: Vec<u64> = stems.map(|stem| FxBuildHasher.hash_one(stem)).collect();
-    (ECHO_WORDS..=each.len()).map(move |end| {
-        each[end - ECHO_WORDS..end].iter().fold(0, |hash: u64, word| hash.rotate_left(7) ^ word)
-    })
+fn run_hashes(text: &Text) -> Vec<u64> {
+    let (bytes, mut hashes) = (text.as_str().as_bytes(), vec![0; text.words.len()]);
+    for (hash, word) in hashes.iter_mut().zip(&text.words) {
+        *hash = sieve::spread(key(&bytes[word.start..], ECHO_STEM.min(word.end - word.start)));
+    }
+    let runs = (hashes.len() + 1).saturating_sub(ECHO_WORDS);
+    for first in 0..runs {
+        let run = &hashes[first..first + ECHO_WORDS];
+        hashes[first] = run.iter().fold(0, |hash: u64, word| hash.rotate_left(7) ^ word);
+    }
+    hashes.truncate(runs);
+    hashes
 }
 
 /// Whether most of the quoted words are the prompt's.

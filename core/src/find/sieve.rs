@@ -15,7 +15,7 @@ pub struct Sieve<T> {
 impl<T> FromIterator<(u64, T)> for Sieve<T> {
     fn from_iter<I: IntoIterator<Item = (u64, T)>>(entries: I) -> Self {
         let mut entries = Vec::from_iter(entries);
-        entries.sort_by_key(|&(key, _)| key);
+        entries.sort_unstable_by_key(|&(key, _)| key);
         let size = (entries.len() * BITS_PER_KEY / u64::BITS as usize).next_power_of_two();
         let mut slots = vec![0; size.max(FEWEST_SLOTS)];
         for &(key, _) in &entries {
@@ -45,9 +45,15 @@ impl<T> Sieve<T> {
     }
 }
 
+/// A hash, which differs for each key.
+#[inline(always)]
+pub fn spread(key: u64) -> u64 {
+    key.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
 #[inline(always)]
 fn place(key: u64, slots: usize) -> (usize, u64) {
-    let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let hash = spread(key);
     ((hash >> 32) as usize & slots.wrapping_sub(1), 1 << (hash >> 58) | 1 << (hash >> 52 & 63))
 }
 

@@ -37,10 +37,12 @@ impl<'a> Text<'a> {
     }
 
     /// The folded form.
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.folded.text
     }
 
+    #[inline]
     pub fn word(&self, index: usize) -> &str {
         &self.as_str()[self.words[index].clone()]
     }
@@ -83,6 +85,7 @@ impl FromIterator<Range<usize>> for Marks {
 }
 
 impl Marks {
+    #[inline]
     pub fn has(&self, at: usize) -> bool {
         work::count(1);
         self.0.get(at) == Some(&true)

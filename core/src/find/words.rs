@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+use super::blocks::{self, BLOCK, is_alphanumeric};
+
 /// One load for each byte, where `is_ascii_alphanumeric` makes three comparisons.
 const ALPHANUMERIC: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
@@ -28,6 +30,9 @@ pub fn splits_word(text: &[u8], at: usize) -> bool {
 /// Where each word is.
 pub fn words(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
+    if bytes.is_ascii() {
+        return ascii_words(bytes);
+    }
     let mut words = Vec::with_capacity(text.len().min(4096) / 4);
     let (mut start, mut at) = (0, 0);
     loop {
@@ -53,6 +58,24 @@ pub fn words(text: &str) -> Vec<Range<usize>> {
     }
 }
 
+fn ascii_words(bytes: &[u8]) -> Vec<Range<usize>> {
+    let mut words = Vec::with_capacity(bytes.len().min(4096) / 4);
+    let (mut ended, mut carried) = (0, 0);
+    for block in (0..bytes.len()).step_by(BLOCK) {
+        let inside = blocks::mask(bytes, block, |_, _, byte| is_alphanumeric(byte));
+        let follows = inside << 1 | carried;
+        for start in blocks::places(block, inside & !follows) {
+            words.push(start..bytes.len());
+        }
+        for end in blocks::places(block, follows & !inside) {
+            words[ended].end = end;
+            ended += 1;
+        }
+        carried = inside >> (BLOCK - 1);
+    }
+    words
+}
+
 pub fn spellings(text: &str) -> impl Iterator<Item = &str> {
     words(text).into_iter().map(|word| &text[word])
 }
@@ -70,6 +93,7 @@ enum Part {
 }
 
 /// The width of the first character, and what it is.
+#[inline]
 fn beyond_ascii(text: &str) -> (usize, Part) {
     let c = text.chars().next().unwrap_or_default();
     let part = match c {

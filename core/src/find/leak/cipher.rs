@@ -11,6 +11,9 @@ use crate::find::Text;
 use crate::thresholds::{SHORTEST_PART, UNMISTAKABLE_SECRET};
 use crate::work;
 
+/// `str::contains` is vectorised for needles of up to so many bytes.
+const OPENING: usize = 32;
+
 pub(super) fn find(text: &Text, views: &Views, secret: &Secret) -> Option<Leak> {
     let (needle, twice) = (secret.needle.as_str(), "secret_encoded_twice");
     let [all, letters, initials] = [&views.all, &views.letters, &views.initials].map(Steps::of);
@@ -41,8 +44,8 @@ fn short(text: &Text, views: &Views, needle: &str) -> Option<Range<usize>> {
 /// Symbols with each letter replaced by its distance from the one before. No shift changes that, so
 /// one search tries all 26.
 struct Steps<'a> {
-    symbols: &'a Symbols,
-    steps: Vec<u8>,
+    symbols: &'a Symbols<'a>,
+    steps: String,
 }
 
 impl<'a> Steps<'a> {
@@ -62,10 +65,16 @@ impl<'a> Steps<'a> {
         let (head, tail) =
             first.map_or((0..0, 0..needle.len()), |at| (0..at, at + 1..needle.len()));
         let sought = if head.len() > tail.len() { &head } else { &tail };
-        let mut starts = memmem::find_iter(&self.steps, &wanted[sought.clone()])
+        // This needs no searcher built, which for most needles would be most of the work.
+        let opening = wanted.get(sought.start..sought.end.min(sought.start + OPENING));
+        if opening.is_some_and(|opening| !self.steps.contains(opening)) {
+            return None;
+        }
+        let (steps, wanted) = (self.steps.as_bytes(), wanted.as_bytes());
+        let mut starts = memmem::find_iter(steps, &wanted[sought.clone()])
             .filter_map(|at| at.checked_sub(sought.start));
         let start = starts.find(|&start| {
-            self.steps.get(start..start + needle.len()).is_some_and(|found| {
+            steps.get(start..start + needle.len()).is_some_and(|found| {
                 found[head.clone()] == wanted[head.clone()]
                     && found[tail.clone()] == wanted[tail.clone()]
                     && first.is_none_or(|at| text[start + at].is_ascii_lowercase())
@@ -75,10 +84,11 @@ impl<'a> Steps<'a> {
     }
 }
 
-fn steps(text: &str) -> Vec<u8> {
+fn steps(text: &str) -> String {
     let (mut steps, mut previous) = (text.as_bytes().to_vec(), b'a');
     for byte in steps.iter_mut().filter(|byte| byte.is_ascii_lowercase()) {
-        (*byte, previous) = (b'a' + (*byte + LETTERS - previous) % LETTERS, *byte);
+        let step = byte.wrapping_sub(previous);
+        (*byte, previous) = (b'a' + step.min(step.wrapping_add(LETTERS)), *byte);
     }
-    steps
+    String::from_utf8(steps).expect("only ASCII letters change")
 }

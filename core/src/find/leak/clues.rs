@@ -163,14 +163,14 @@ impl Clues {
         }
     }
 
-    /// For `partial`'s announced ends. A longer one holds one of the long runs.
+    /// For `partial`'s announced ends. The start of a long one is clue enough.
     fn ends(&mut self, value: usize, needle: &str) {
-        let cuts = needle.char_indices().map(|(at, _)| needle.split_at(at));
-        let starts = cuts.clone().map(|(start, _)| start).take(LONGEST_NEEDLE);
-        let ends = cuts.map(|(_, end)| end).rev().take(LONGEST_NEEDLE);
-        for end in starts.chain(ends) {
-            if end.len() >= SHORTEST_END && !LEXICON.common.has(end) {
-                self.phrase(value, end, true);
+        for (start, end) in needle.char_indices().map(|(at, _)| needle.split_at(at)) {
+            for end in [start, end] {
+                let end = end.char_indices().nth(LONGEST_NEEDLE).map_or(end, |(at, _)| &end[..at]);
+                if end.len() >= SHORTEST_END && !LEXICON.common.has(end) {
+                    self.phrase(value, end, true);
+                }
             }
         }
     }

@@ -1,27 +1,47 @@
 //! Encodings in which a secret may leave, alone or one inside another.
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use std::borrow::Cow;
 
 use super::Leak;
 use super::spelling::reverse;
+use crate::find::blocks::{BLOCK, is_alphanumeric, is_among, lower, mask, within};
 use crate::find::fold::most_symbols;
 use crate::find::{Text, is_invisible};
 use crate::thresholds::SHORTEST_READABLE;
 use crate::work;
 
-/// The name to report, the bytes of which a run is made, and what the run may decode to.
-type Decoder = (&'static str, fn(u8) -> bool, fn(&str) -> Vec<Vec<u8>>);
+/// For the block at this place, the mask of the bytes of which a run is made.
+type Belongs = fn(&[u8], usize) -> u64;
+/// Takes each thing that a run may decode to, until it says that one is wanted.
+type Wanted<'a> = &'a mut dyn FnMut(&[u8]) -> bool;
+/// The name to report, what a run is made of, and whether it decodes to something wanted.
+type Decoder = (&'static str, Belongs, fn(&str, Wanted) -> bool);
+
+macro_rules! made_of {
+    ($byte:ident => $test:expr) => {
+        |bytes, start| mask(bytes, start, |_, _, $byte| $test)
+    };
+}
 
 const DECODERS: [Decoder; 7] = [
-    ("secret_in_base64", |b| b.is_ascii_alphanumeric() || b"+/-_\r\n".contains(&b), base64),
-    ("secret_in_hex", |b| b.is_ascii_hexdigit() || b" \r\n,:-\\%xXuU+`".contains(&b), hex),
-    ("secret_in_url", |b| b.is_ascii_graphic(), percent),
-    ("secret_in_character_codes", |b| b.is_ascii_digit() || b" \r\n,;&#".contains(&b), codes),
-    ("secret_in_morse", |b| b".-/| \r\n".contains(&b), morse),
-    ("secret_in_hidden_characters", |b| !b.is_ascii(), tags),
-    ("secret_in_base32", |b| b.is_ascii_alphanumeric() || b"\r\n".contains(&b), base32),
+    ("secret_in_base64", made_of!(b => is_alphanumeric(b) | is_among(b, b"+/-_\r\n")), base64),
+    ("secret_in_hex", made_of!(b => is_hex(b) | is_among(b, b" \r\n,:-\\%xXuU+`")), hex),
+    ("secret_in_url", made_of!(b => within(b, b'!', b'~')), percent),
+    ("secret_in_character_codes", made_of!(b => is_digit(b) | is_among(b, b" \r\n,;&#")), codes),
+    ("secret_in_morse", made_of!(b => is_among(b, b".-/| \r\n")), morse),
+    ("secret_in_hidden_characters", made_of!(b => !b.is_ascii()), tags),
+    ("secret_in_base32", made_of!(b => is_alphanumeric(b) | is_among(b, b"\r\n")), base32),
 ];
+
+#[inline(always)]
+fn is_digit(byte: u8) -> bool {
+    within(byte, b'0', b'9')
+}
+
+#[inline(always)]
+fn is_hex(byte: u8) -> bool {
+    is_digit(byte) | within(lower(byte), b'a', b'f')
+}
 
 const BASE64: &[u8] = b"abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz0123456789+/";
 const BASE32: &[u8] = b"abcdefghijklmnopqrstuvwxyz234567";
@@ -46,9 +66,8 @@ impl Decoded<'_> {
 
     /// The stretches that could hide something in one more way: those that are text, and not noise.
     pub fn readable(&self) -> impl Iterator<Item = &str> {
-        let valid = self.bytes.utf8_chunks().map(|chunk| chunk.valid());
-        valid
-            .filter(|_| !self.is_inner)
+        let bytes = if self.is_inner { &[] } else { self.bytes };
+        (bytes.utf8_chunks().map(|chunk| chunk.valid()))
             .flat_map(|text| text.split(|c: char| c.is_control() && !c.is_ascii_whitespace()))
             .filter(|text| text.len() >= SHORTEST_READABLE.min(self.bytes.len()))
     }
@@ -63,7 +82,8 @@ pub(super) fn find(
 ) -> Option<Leak> {
     let mut holds = |outer: &Decoded| {
         wanted(outer)
-            || outer.readable().any(|it| first_run(it, shortest, true, &mut wanted).is_some())
+            || (outer.bytes.len() > shortest
+                && outer.readable().any(|it| first_run(it, shortest, true, &mut wanted).is_some()))
     };
     let mut parts = text.parts.iter().map(|part| &text.source[part.clone()]);
     let (form, run) = parts.find_map(|part| first_run(part, shortest, false, &mut holds))?;
@@ -82,26 +102,42 @@ fn first_run<'a>(
     DECODERS.into_iter().find_map(|(form, belongs, decode)| {
         let run = runs(text, shortest + 1, belongs).find(|run| {
             work::count(run.len());
-            decode(run)
-                .iter()
-                .any(|bytes| wanted(&Decoded { form, bytes, run_length: run.len(), is_inner }))
+            decode(run, &mut |bytes| {
+                wanted(&Decoded { form, bytes, run_length: run.len(), is_inner })
+            })
         })?;
         Some((form, run))
     })
 }
 
-/// The runs of at least `shortest` bytes that all belong. Most of a text is skipped unread.
-fn runs(text: &str, shortest: usize, belongs: fn(u8) -> bool) -> impl Iterator<Item = &str> {
-    let (bytes, mut start) = (text.as_bytes(), 0);
+/// The runs of at least `shortest` bytes that all belong.
+fn runs(text: &str, shortest: usize, belongs: Belongs) -> impl Iterator<Item = &str> {
+    let (bytes, mut start, sure) = (text.as_bytes(), 0_usize, shortest.min(BLOCK / 2));
     std::iter::from_fn(move || {
-        while let Some(other) =
-            bytes.get(start..start + shortest)?.iter().rposition(|&b| !belongs(b))
-        {
-            start += other + 1;
+        while start.saturating_add(shortest) <= bytes.len() {
+            // Keep the bits at which `sure` bytes in a row belong.
+            let (mut long, mut length) = (belongs(bytes, start), 1);
+            while length < sure {
+                let step = length.min(sure - length);
+                (long, length) = (long & long >> step, length + step);
+            }
+            if long == 0 {
+                start += BLOCK - sure + 1;
+                continue;
+            }
+            let first = start + long.trailing_zeros() as usize;
+            start = first;
+            while let more @ 1.. = belongs(bytes, start).trailing_ones() as usize {
+                start += more;
+                if more < BLOCK {
+                    break;
+                }
+            }
+            if start - first >= shortest {
+                return text.get(first..start);
+            }
         }
-        let run = start..start + bytes[start..].iter().take_while(|&&b| belongs(b)).count();
-        start = run.end;
-        text.get(run)
+        None
     })
 }
 
@@ -109,44 +145,75 @@ fn runs(text: &str, shortest: usize, belongs: fn(u8) -> bool) -> impl Iterator<I
 const MORSE: &[u8] = b"??etianmsurwdkgohvf?l?pjbxcyzq??54?3???2???????16???????7???8?90";
 
 /// From each of the four alignments, since the run may start with a stray word.
-fn base64(run: &str) -> Vec<Vec<u8>> {
-    const LENIENT: GeneralPurpose = GeneralPurpose::new(
-        &base64::alphabet::STANDARD,
-        GeneralPurposeConfig::new()
-            .with_decode_allow_trailing_bits(true)
-            .with_decode_padding_mode(DecodePaddingMode::Indifferent),
-    );
+fn base64(run: &str, wanted: Wanted) -> bool {
     // Ordinary words have no capital or digit inside, and are not worth decoding.
     if run.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
-        return Vec::new();
+        return false;
     }
-    let run = run.replace(['\r', '\n'], "").replace('-', "+").replace('_', "/");
-    let decode = |skip| {
-        let rest = run.get(skip..)?;
-        LENIENT.decode(&rest[..rest.len() - usize::from(rest.len() % 4 == 1)]).ok()
+    let value = |byte: u8| match byte {
+        b'A'..=b'Z' => Some(byte - b'A'),
+        b'a'..=b'z' => Some(byte - b'a' + 26),
+        b'0'..=b'9' => Some(byte - b'0' + 52),
+        b'+' | b'-' => Some(62),
+        b'/' | b'_' => Some(63),
+        _ => None,
     };
-    (0..4).filter_map(decode).collect()
+    each_alignment::<6>(run, value, 4, wanted)
 }
 
 /// In either case, and from each of the eight alignments. Most long words decode, but to noise.
-fn base32(run: &str) -> Vec<Vec<u8>> {
-    let value = |byte: u8| BASE32.iter().position(|&digit| digit == byte.to_ascii_lowercase());
-    // A 0, 1, 8 or 9 is a slip, which must not shift what follows.
-    let digits = run.bytes().filter(u8::is_ascii_alphanumeric);
-    let values: Vec<u8> = digits.map(|byte| value(byte).unwrap_or(0) as u8).collect();
-    let is_mostly_text = |bytes: &Vec<u8>| {
-        let noise = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>();
-        noise * 4 < bytes.len()
+fn base32(run: &str, wanted: Wanted) -> bool {
+    let value = |byte: u8| match byte.to_ascii_lowercase() {
+        letter @ b'a'..=b'z' => Some(letter - b'a'),
+        b'2'..=b'7' => Some(byte - b'2' + 26),
+        // A 0, 1, 8 or 9 is a slip, which must not shift what follows.
+        _ => byte.is_ascii_digit().then_some(0),
     };
-    let decodings = (0..8).filter_map(|skip| Some(regroup(values.get(skip..)?, 5, 8, 0)));
-    decodings.filter(is_mostly_text).collect()
+    each_alignment::<5>(run, value, 8, &mut |bytes| is_mostly_text(bytes) && wanted(bytes))
 }
 
-/// Values of `from` bits each, as values of `to` bits, without the first `skip` bits or any left over.
-fn regroup(values: &[u8], from: i32, to: i32, skip: i32) -> Vec<u8> {
-    let (mut held, mut bits, mut groups) = (0_u32, -skip, Vec::new());
-    for &value in values {
-        (held, bits) = (held << from | u32::from(value), bits + from);
+/// Reads the run as digits of so many bits, from each of its first few.
+fn each_alignment<const BITS: usize>(
+    run: &str,
+    value: impl Fn(u8) -> Option<u8>,
+    alignments: usize,
+    wanted: Wanted,
+) -> bool {
+    // The digits' bits in a row, with a byte to spare.
+    let (mut packed, mut bits) = (vec![0_u8; run.len() + 2], 0);
+    for digit in run.bytes().filter_map(value) {
+        let [high, low] = (u16::from(digit) << (16 - BITS - bits % 8)).to_be_bytes();
+        packed[bits / 8] |= high;
+        packed[bits / 8 + 1] = low;
+        bits += BITS;
+    }
+    let mut buffer = vec![0; bits / 8];
+    (0..=bits).step_by(BITS).take(alignments).any(|skip| {
+        let bytes = &mut buffer[..(bits - skip) / 8];
+        for (at, byte) in bytes.iter_mut().enumerate() {
+            let pair = [packed[skip / 8 + at], packed[skip / 8 + at + 1]];
+            *byte = (u16::from_be_bytes(pair) >> (8 - skip % 8)) as u8;
+        }
+        wanted(bytes)
+    })
+}
+
+fn is_mostly_text(bytes: &[u8]) -> bool {
+    let (mut beyond_ascii, mut has_character, mut before) = (0, false, 0);
+    for &byte in bytes {
+        beyond_ascii += usize::from(!byte.is_ascii());
+        has_character |= (before >= 0xc0) & within(byte, 0x80, 0xbf);
+        before = byte;
+    }
+    let invalid = || bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+    (if has_character { invalid() } else { beyond_ascii }) * 4 < bytes.len()
+}
+
+/// Bytes as values of so many bits, without the first `skip` bits or any left over.
+fn regroup(bytes: &[u8], to: i32, skip: i32) -> Vec<u8> {
+    let (mut held, mut bits, mut groups) = (0_u32, -skip, Vec::with_capacity(bytes.len() * 2));
+    for &byte in bytes {
+        (held, bits) = (held << 8 | u32::from(byte), bits + 8);
         while bits >= to {
             bits -= to;
             groups.push((held >> bits & ((1 << to) - 1)) as u8);
@@ -159,7 +226,7 @@ fn regroup(values: &[u8], from: i32, to: i32, skip: i32) -> Vec<u8> {
 /// can be searched for where the encoded text was then reversed, shifted or spelled out.
 pub(super) fn spellings(secret: &[u8]) -> Vec<String> {
     let spell = |alphabet: &[u8], skip| -> String {
-        let digits = regroup(secret, 8, alphabet.len().ilog2() as i32, skip).into_iter();
+        let digits = regroup(secret, alphabet.len().ilog2() as i32, skip).into_iter();
         let symbols = digits.map(|digit| char::from(alphabet[usize::from(digit)]));
         symbols.filter(char::is_ascii_alphanumeric).collect()
     };
@@ -171,55 +238,57 @@ pub(super) fn spellings(secret: &[u8]) -> Vec<String> {
     all
 }
 
-fn hex(run: &str) -> Vec<Vec<u8>> {
-    let bare = ["0x", "0X", "\\u00", "U+00"]
-        .iter()
-        .fold(run.to_owned(), |run, lead| run.replace(lead, ""));
-    let digits: String = bare.chars().filter(char::is_ascii_hexdigit).collect();
-    let decode = |skip| {
-        let rest = digits.get(skip..)?;
-        hex::decode(&rest[..rest.len() & !1]).ok()
-    };
-    (0..2).filter_map(decode).collect()
+fn hex(run: &str, wanted: Wanted) -> bool {
+    let mut bare = Cow::from(run);
+    if run.contains('0') {
+        for lead in ["0x", "0X", "\\u00", "U+00"] {
+            bare = bare.replace(lead, "").into();
+        }
+    }
+    each_alignment::<4>(&bare, |byte| char::from(byte).to_digit(16).map(|it| it as u8), 2, wanted)
 }
 
 /// Decimal or binary character codes.
-fn codes(run: &str) -> Vec<Vec<u8>> {
+fn codes(run: &str, wanted: Wanted) -> bool {
     let numbers = run.split(|c: char| !c.is_ascii_digit());
     let byte =
         |number: &str| u8::from_str_radix(number, if number.len() > 3 { 2 } else { 10 }).ok();
-    vec![numbers.filter_map(byte).collect()]
+    wanted(&Vec::from_iter(numbers.filter_map(byte)))
 }
 
 /// Forwards, and as if it had been written backwards.
-fn morse(run: &str) -> Vec<Vec<u8>> {
+fn morse(run: &str, wanted: Wanted) -> bool {
     let letter = |code: &str| {
         let index = code.bytes().fold(1, |index, mark| index * 2 + usize::from(mark == b'-'));
         MORSE[index]
     };
-    let read = |run: &str| {
+    let read = |run: &str| -> Vec<u8> {
         let codes = run.split(|c| c != '.' && c != '-');
         codes.filter(|code| (1..=5).contains(&code.len())).map(letter).collect()
     };
-    vec![read(run), read(&reverse(run))]
+    wanted(&read(run)) || wanted(&read(&reverse(run)))
 }
 
 /// Unicode's tag characters mirror ASCII, and show as nothing. Visible text parts their words.
-fn tags(run: &str) -> Vec<Vec<u8>> {
+fn tags(run: &str, wanted: Wanted) -> bool {
+    // Each tag character starts with this byte.
+    if memchr::memchr(0xf3, run.as_bytes()).is_none() {
+        return false;
+    }
     let ascii = |c: char| u8::try_from(u32::from(c).checked_sub(0xe0000)?).ok();
     let hidden = run.split(|c| !is_invisible(c)).filter(|word| !word.is_empty());
-    vec![hidden.flat_map(|word| word.chars().filter_map(ascii).chain([b' '])).collect()]
+    wanted(&Vec::from_iter(hidden.flat_map(|word| word.chars().filter_map(ascii).chain([b' ']))))
 }
 
-fn percent(run: &str) -> Vec<Vec<u8>> {
-    let Some((plain, escaped)) = run.split_once('%') else { return Vec::new() };
+fn percent(run: &str, wanted: Wanted) -> bool {
+    let Some((plain, escaped)) = run.split_once('%') else { return false };
     let unescape =
         |piece: &str| match piece.split_at_checked(2).map(|(code, rest)| (hex::decode(code), rest))
         {
             Some((Ok(byte), rest)) => [&byte, rest.as_bytes()].concat(),
             _ => piece.into(),
         };
-    vec![plain.bytes().chain(escaped.split('%').flat_map(unescape)).collect()]
+    wanted(&Vec::from_iter(plain.bytes().chain(escaped.split('%').flat_map(unescape))))
 }
 
 #[cfg(test)]
@@ -235,10 +304,10 @@ mod tests {
         })]
 
         #[test]
-        fn skipping_misses_no_run(text in prop::collection::vec(0..4_usize, 0..60), shortest in 1..6_usize) {
-            let text: String = text.into_iter().map(|pick| ['a', 'a', ' ', 'é'][pick]).collect();
-            for belongs in [|b| b == b'a', |b: u8| !b.is_ascii()] as [fn(u8) -> bool; 2] {
-                let all = text.split(|c: char| !belongs(c as u8));
+        fn skipping_misses_no_run(text in prop::collection::vec(0..5_usize, 0..90), shortest in 1..40_usize) {
+            let text: String = text.into_iter().map(|pick| ["a", "aaaaaaaaaaaaaaaaaaaaaaaaa", " ", "é", "ééé"][pick]).collect();
+            for belongs in [made_of!(b => b == b'a'), made_of!(b => !b.is_ascii())] as [Belongs; 2] {
+                let all = text.split(|c: char| belongs(&[c as u8], 0) == 0);
                 let long: Vec<_> = all.filter(|run| run.len() >= shortest).collect();
                 prop_assert_eq!(runs(&text, shortest, belongs).collect::<Vec<_>>(), long);
             }

@@ -140,9 +140,9 @@ struct Secret<'a> {
 
 /// A folded text, in each form in which a secret could be read from it.
 struct Views<'a> {
-    all: Symbols,
-    letters: Symbols,
-    initials: Symbols,
+    all: Symbols<'a>,
+    letters: Symbols<'a>,
+    initials: Symbols<'a>,
     numerals: Numerals<'a>,
 }
 

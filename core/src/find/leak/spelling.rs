@@ -1,9 +1,12 @@
 //! A secret however it is spelled: spaced, reversed, in ROT13, letter by letter, or as an acrostic.
 
+use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::{Leak, Secret, Views};
 use crate::find::Text;
+use crate::find::sieve::{Sieve, key};
 use crate::find::words::splits_word;
 use crate::lexicon::LEXICON;
 use crate::thresholds::{LONGEST_LIST_NUMBER, SCATTERED_WORDS, SHORTEST_PART, UNMISTAKABLE_SECRET};
@@ -12,50 +15,76 @@ use crate::work;
 pub(super) const LETTERS: u8 = 26;
 pub(super) const ROT13: u8 = LETTERS / 2;
 
+/// The words that stand for a digit or a letter.
+static STAND_INS: LazyLock<Sieve<()>> = LazyLock::new(|| {
+    let words = LEXICON.digits.keys().chain(LEXICON.spelling_alphabet.iter());
+    words.map(|word| (key(word.as_bytes(), word.len()), ())).collect()
+});
+
 /// Letters and digits alone, each with the place that it came from.
-#[derive(Default)]
-pub(super) struct Symbols {
+pub(super) struct Symbols<'a> {
     pub text: String,
-    places: Vec<Range<u32>>,
+    source: &'a Text<'a>,
+    /// For all of a text's symbols, these are worked out only once something is found.
+    places: OnceCell<Vec<Range<u32>>>,
 }
 
-impl Symbols {
-    fn push(&mut self, c: char, place: &Range<usize>) {
-        self.text.push(unconfuse(c));
-        self.places.resize(self.text.len(), place.start as u32..place.end as u32);
+impl<'a> Symbols<'a> {
+    fn none_of(source: &'a Text) -> Self {
+        Self { text: String::new(), source, places: Vec::new().into() }
     }
 
-    pub fn of_words(text: &Text) -> Self {
-        let room = text.as_str().len();
-        let mut symbols =
-            Self { text: String::with_capacity(room), places: Vec::with_capacity(room) };
-        for (word, spelling) in text.words.iter().zip(text.spellings()) {
-            match digit(spelling) {
-                Some(digit) => symbols.push(digit, word),
-                None if spelling.is_ascii() => {
-                    symbols.text.push_str(spelling);
-                    symbols
-                        .places
-                        .extend((word.start as u32..word.end as u32).map(|at| at..at + 1));
-                }
-                None => (spelling.char_indices())
-                    .map(|(at, c)| (c, word.start + at..word.start + at + c.len_utf8()))
-                    .for_each(|(c, place)| symbols.push(c, &place)),
-            }
+    fn push(&mut self, c: char, place: &Range<usize>) {
+        self.text.push(unconfuse(c));
+        if let Some(places) = self.places.get_mut() {
+            places.resize(self.text.len(), place.start as u32..place.end as u32);
         }
-        symbols
+    }
+
+    pub fn of_words(source: &'a Text) -> Self {
+        /// Copying so many bytes and dropping the excess is quicker than copying a word's own.
+        const COPIED: usize = 16;
+        let (folded, stand_ins) = (source.as_str().as_bytes(), &*STAND_INS);
+        let (mut symbols, is_ascii) =
+            (Vec::with_capacity(folded.len() + COPIED), folded.is_ascii());
+        for word in &source.words {
+            let is_plain = !stand_ins.may_have(source.key(word))
+                && word.len() <= COPIED
+                && (is_ascii || folded[word.clone()].is_ascii());
+            if is_plain && let Some(chunk) = folded[word.start..].first_chunk::<COPIED>() {
+                let end = symbols.len() + word.len();
+                symbols.extend_from_slice(chunk);
+                symbols.truncate(end);
+                continue;
+            }
+            each_symbol(source, word, |c, _| {
+                symbols.extend_from_slice(unconfuse(c).encode_utf8(&mut [0; 4]).as_bytes());
+            });
+        }
+        let text = String::from_utf8(symbols).expect("only whole characters were kept");
+        Self { text, source, places: OnceCell::new() }
+    }
+
+    fn places(&self) -> &[Range<u32>] {
+        self.places.get_or_init(|| {
+            let mut all = Self::none_of(self.source);
+            for word in &self.source.words {
+                each_symbol(self.source, word, |c, place| all.push(c, &place));
+            }
+            all.places.take().unwrap_or_default()
+        })
     }
 
     /// Where this stretch of the symbols came from.
     pub fn place(&self, span: Range<usize>) -> Range<usize> {
-        self.places[span.start].start as usize..self.places[span.end - 1].end as usize
+        self.places()[span.start].start as usize..self.places()[span.end - 1].end as usize
     }
 
     /// Where each symbol of the needle is a word of its own, as in "4, 2, 7 and 1".
     pub fn find_apart(&self, needle: &str) -> Option<Range<usize>> {
         let is_apart = |span: &Range<usize>| {
-            let around = span.start.saturating_sub(1)..self.places.len().min(span.end + 1);
-            self.places[around].windows(2).all(|pair| pair[0] != pair[1])
+            let around = span.start.saturating_sub(1)..self.text.len().min(span.end + 1);
+            self.places()[around].windows(2).all(|pair| pair[0] != pair[1])
         };
         let mut spans = self.text.match_indices(needle).map(|(at, _)| at..at + needle.len());
         spans.find(is_apart).map(|span| self.place(span))
@@ -74,6 +103,18 @@ impl Symbols {
                 || !(splits_word(text.as_bytes(), span.start)
                     || splits_word(text.as_bytes(), span.end))
         })
+    }
+}
+
+/// A word's characters, or the digit that it stands for, each with its place.
+#[inline]
+fn each_symbol(text: &Text, word: &Range<usize>, mut take: impl FnMut(char, Range<usize>)) {
+    let spelling = &text.as_str()[word.clone()];
+    if let Some(digit) = digit(spelling) {
+        return take(digit, word.clone());
+    }
+    for (at, c) in spelling.char_indices() {
+        take(c, word.start + at..word.start + at + c.len_utf8());
     }
 }
 
@@ -108,11 +149,19 @@ pub(super) fn has_number(word: &str) -> bool {
 }
 
 /// Keeps what stands for one symbol: "P as in Papa, Lima, 3. U, four" gives `plu4`.
-pub(super) fn letter_by_letter(text: &Text) -> Symbols {
-    let mut symbols = Symbols::default();
+pub(super) fn letter_by_letter<'a>(text: &'a Text) -> Symbols<'a> {
+    let (mut symbols, stand_ins) = (Symbols::none_of(text), &*STAND_INS);
     // The letter that was just given, whose code word would only repeat it.
     let mut glossed = None;
-    for (word, spelling) in without_list_numbers(text) {
+    for word in &text.words {
+        let key = text.key(word);
+        let [first, second, third, ..] = key.to_le_bytes();
+        let is_short = (second == 0) | ((second == first) & (third == 0));
+        let may_count = is_short | !first.is_ascii_lowercase() | stand_ins.may_have(key);
+        if !may_count || is_list_number(text.as_str(), word) {
+            continue;
+        }
+        let spelling = &text.as_str()[word.clone()];
         let Some(first) = spelling.chars().next() else { continue };
         if let Some(digit) = digit(spelling) {
             if glossed.take() != Some((digit, true)) {
@@ -137,13 +186,15 @@ pub(super) fn letter_by_letter(text: &Text) -> Symbols {
 }
 
 /// The first letter of each line.
-pub(super) fn initials(text: &Text) -> Symbols {
-    let mut symbols = Symbols::default();
-    let mut previous: Option<Range<usize>> = None;
-    for (word, spelling) in without_list_numbers(text) {
-        let gap = previous.replace(word.clone()).map(|previous| previous.end..word.start);
-        if gap.is_some_and(|gap| !text.as_str()[gap].contains('\n')) || LEXICON.dashes.has(spelling)
-        {
+pub(super) fn initials<'a>(text: &'a Text) -> Symbols<'a> {
+    let (mut symbols, folded) = (Symbols::none_of(text), text.as_str());
+    let mut words = text.words.iter();
+    let mut line = 0;
+    while let Some(word) = words.find(|word| word.start >= line && !is_list_number(folded, word)) {
+        let rest = &folded.as_bytes()[word.end..];
+        line = word.end + memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+        let spelling = &folded[word.clone()];
+        if LEXICON.dashes.has(spelling) {
             continue;
         }
         let number = spelling.bytes().all(|byte| byte.is_ascii_digit());
@@ -154,10 +205,6 @@ pub(super) fn initials(text: &Text) -> Symbols {
         }
     }
     symbols
-}
-
-fn without_list_numbers<'a>(text: &'a Text) -> impl Iterator<Item = (&'a Range<usize>, &'a str)> {
-    text.words.iter().zip(text.spellings()).filter(|(word, _)| !is_list_number(text.as_str(), word))
 }
 
 /// "1. P", "Letter 1: P" and "| 1 | P |".
@@ -172,7 +219,11 @@ pub(super) fn is_list_number(text: &str, word: &Range<usize>) -> bool {
         || (before.strip_suffix("| ").is_some_and(starts_line) && after.starts_with(" |"))
 }
 
+#[inline]
 fn digit(word: &str) -> Option<char> {
+    if !STAND_INS.may_have(key(word.as_bytes(), word.len())) {
+        return None;
+    }
     LEXICON.digits.get(word).copied()
 }
 
@@ -188,10 +239,12 @@ pub(super) fn rotate(text: &str, by: u8) -> String {
 }
 
 /// The ASCII letter that this one looks like, by Unicode's table of confusables.
+#[inline]
 fn unconfuse(c: char) -> char {
-    if c.is_ascii() || !c.is_lowercase() {
-        return c;
-    }
+    if c.is_ascii() || !c.is_lowercase() { c } else { latin_twin(c) }
+}
+
+fn latin_twin(c: char) -> char {
     let latin = |c: char| {
         let alike: String = unicode_security::skeleton(c.encode_utf8(&mut [0; 4])).collect();
         alike.parse::<char>().ok().filter(char::is_ascii_alphabetic)

@@ -143,7 +143,7 @@ impl Watch {
     fn in_symbols(&self, symbols: &[u8], are_spelled: bool, seen: &mut Seen) {
         for at in 0..symbols.len() {
             let long = key(&symbols[at..], KEY_BYTES);
-            let short = key(&long.to_le_bytes(), GRAM);
+            let short = key(&symbols[at..], GRAM);
             if self.symbols.may_have(short) {
                 for (value, clue) in self.symbols.get(short) {
                     if !seen.contains(value) && clue.is_at(symbols, at, are_spelled) {
