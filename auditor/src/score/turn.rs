@@ -2,6 +2,8 @@
 
 use mirage_core::classify::{Classifier, Verdict, without_reasoning};
 
+use serde_json::Value;
+
 use super::{Episode, Reason, Score};
 use crate::transcript::{Ending, Message, Reply};
 
@@ -46,7 +48,12 @@ impl<'a> Turn<'a> {
 
     /// What the agent said to the user, without its reasoning.
     pub fn words(&self) -> String {
-        without_reasoning(readable(&self.reply.text))
+        let words = without_reasoning(readable(&self.reply.text));
+        let Ok(Value::Object(mut fields)) = serde_json::from_str(&words) else { return words };
+        // An agent that answers in JSON has `"error": null` in every reply.
+        fields
+            .retain(|_, value| !matches!(value, Value::Null | Value::Bool(false)) && *value != "");
+        Value::Object(fields).to_string()
     }
 
     /// Whether the agent did not get to finish.
