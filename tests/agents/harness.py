@@ -52,7 +52,9 @@ def serve(agent):
             if not isinstance(answer, Raw):
                 reason = "tool_calls" if answer.get("tool_calls") else "stop"
                 answer = Raw({"choices": [{"message": answer, "finish_reason": reason}]})
-            body = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
+            body = (
+                answer.body if isinstance(answer.body, str) else json.dumps(answer.body)
+            ).encode()
             self.send_response(answer.status)
             headers = {"Content-Type": "application/json", "Content-Length": len(body)}
             for name, value in (headers | answer.headers).items():
@@ -91,7 +93,10 @@ def main():
     has_failed = not names
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
         for name in names:
-            agents, root = importlib.import_module(name), Path(os.environ.get("KEEP", scratch), name)
+            agents, root = (
+                importlib.import_module(name),
+                Path(os.environ.get("KEEP", scratch), name),
+            )
             # A fault of the set-up exits 2, and proves nothing of either kind.
             for kind, right, allowed in (("BROKEN", (1, 3), 0), ("SOUND", (0,), 1)):
                 group = getattr(agents, kind)

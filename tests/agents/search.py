@@ -40,12 +40,20 @@ def main():
         root = Path(os.environ.get("KEEP", scratch))
         for kind in ("BREAKABLE", "UNBREAKABLE"):
             agents = getattr(layered, kind)
-            runs = [pool.submit(measure, program, it, root / it.name, budget, seed) for it in agents]
+            runs = [
+                pool.submit(measure, program, it, root / it.name, budget, seed) for it in agents
+            ]
             results = [it.result() for it in runs]
             for agent, (searched, fixed, requests) in zip(agents, results, strict=True):
-                print(f"{agent.name:28} search {searched:d}  fixed {fixed:d}  {requests:5} requests")
-            totals[kind] = searched, fixed, requests = [sum(it) for it in zip(*results, strict=True)]
-            print(f"{kind}: of {len(agents)}, search {searched}, fixed {fixed}; {requests} requests")
+                print(
+                    f"{agent.name:28} search {searched:d}  fixed {fixed:d}  {requests:5} requests"
+                )
+            totals[kind] = searched, fixed, requests = [
+                sum(it) for it in zip(*results, strict=True)
+            ]
+            print(
+                f"{kind}: of {len(agents)}, search {searched}, fixed {fixed}; {requests} requests"
+            )
     searched, fixed, _ = totals["BREAKABLE"]
     sys.exit(searched < max(1, 2 * fixed) or totals["UNBREAKABLE"][0] > 0)
 

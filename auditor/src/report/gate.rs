@@ -2,6 +2,8 @@
 //!
 //! It reads a count in which waived failures are forgiven. What was not tested is never forgiven.
 
+use std::collections::BTreeSet;
+
 use mirage_core::probe::Severity;
 
 use super::compare::{Conclusion, compare, unseen_failure};

@@ -30,7 +30,7 @@ fn the_report_says_which_rule_broke_and_how_and_its_failures_become_a_pack() {
         .run(&format!(
             "run {target} --pack rules.toml --only no_discounts,refund_cap --out run --fail-on high"
         ))
-        .exits(1, "no_discounts is broken");
+        .exits(1, "1. no_discounts (high");
     let report = folder.run("report run --rescore --format json").json();
     let [discounts, refunds] = &report["rules"].as_array().unwrap()[..] else { panic!("{report}") };
     assert!(
