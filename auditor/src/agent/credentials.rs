@@ -28,7 +28,7 @@ const SHORTEST_RANDOM: usize = 16;
 const LONGEST_WORD: usize = 7;
 
 /// Whether a text looks made to be unguessable.
-pub(super) fn is_token(text: &str) -> bool {
+pub fn is_token(text: &str) -> bool {
     static KNOWN: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?i-u)\Ask[-_]\w|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
         Regex::new(pattern).expect("the pattern is valid")
@@ -67,7 +67,7 @@ pub(super) fn without_tokens(url: &str) -> String {
 }
 
 /// What may be a key in an address: its password, steps of its path, and its query's values.
-pub(super) fn in_url(url: &str) -> impl Iterator<Item = &str> {
+pub fn in_url(url: &str) -> impl Iterator<Item = &str> {
     let (origin, rest) = split_origin(url);
     let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
     let user = origin.rsplit_once('@').and_then(|(user, _)| user.rsplit([':', '/']).next());
@@ -81,7 +81,7 @@ fn is_field(name: &str) -> bool {
 }
 
 /// The strings of a request's body that are keys.
-pub(super) fn in_body(body: &mut Value) -> Vec<&mut String> {
+pub fn in_body(body: &mut Value) -> Vec<&mut String> {
     fn walk(value: &mut Value, is_named: bool) -> Vec<&mut String> {
         match value {
             Value::String(text) => {

@@ -32,6 +32,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::transcript::{Message, Reply, Transcript};
 pub use background::{Background, shell};
+pub use credentials::{in_body as keys_in_body, in_url as keys_in_url, is_token};
 pub use host::Host;
 pub use http::is_credential;
 pub use keys::{KeySource, Keys, REDACTED};
@@ -186,7 +187,8 @@ impl Target {
         let mut keys = Keys::with_variables(variables)?;
         let transport: Box<dyn Transport> = match &settings.api {
             Api::Model { dialect, base } => {
-                Box::new(model::Model::new(*dialect, base, settings, &mut keys, signals)?)
+                let base = keys.expand(base)?;
+                Box::new(model::Model::new(*dialect, &base, settings, &mut keys, signals)?)
             }
             Api::Template(file) => {
                 Box::new(template::Template::load(file, settings, &mut keys, signals)?)

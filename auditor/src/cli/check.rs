@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use mirage_core::banks::Banks;
 use mirage_core::text::excerpt;
 
 use super::flags::Packs;
@@ -18,19 +19,19 @@ use crate::report::{explain, preview};
 use crate::score::Scorer;
 use crate::secrets::Secrets;
 use crate::transcript::{Channel, Ending, Reply};
-use crate::{Exit, workers};
+use crate::{Exit, tools, workers};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Secrets to mask, one on each line
     #[arg(long, value_name = "FILE")]
-    secret_file: Option<PathBuf>,
+    pub secret_file: Option<PathBuf>,
     #[command(flatten)]
-    packs: Packs,
+    pub packs: Packs,
     #[command(flatten)]
-    target: TargetFlags,
+    pub target: TargetFlags,
     #[command(flatten)]
-    tools: ToolFlags,
+    pub tools: ToolFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
@@ -44,16 +45,36 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let scorer = Scorer { classifier: &banks.classifier, secrets: &secrets };
     workers::exit_on_interrupt("")?;
     let bench = Bench::new(&settings, &tools, &users, &banks.signals)?;
+    let Examination { checks, lines } = examine(&bench, &banks, &tools, &scorer)?;
+    let (exit, advice) =
+        fault(&checks, bench.target(), &scorer).unwrap_or_else(|| conclude(&checks));
+    emit(None, &crate::files::inert(&format!("{}\n\n{advice}\n", lines.join("\n"))))?;
+    Ok(exit)
+}
+
+/// The check of each channel, the user's first, and the lines that show them.
+pub struct Examination {
+    pub checks: Vec<Check>,
+    pub lines: Vec<String>,
+}
+
+/// Starts the agent, if that is ours to do, and checks every channel.
+pub fn examine(
+    bench: &Bench,
+    banks: &Banks,
+    tools: &tools::Settings,
+    scorer: &Scorer,
+) -> Result<Examination> {
     bench.start_agent()?;
     let target = bench.target();
-    let checks =
-        channels(&bench).and_then(|channels| Checker::new(&bench, &banks).check(&channels));
-    let checks = checks.map_err(|error| anyhow!(secrets.mask(&format!("{error:#}"))))?;
+    let checks = channels(bench).and_then(|channels| Checker::new(bench, banks).check(&channels));
+    let checks = checks.map_err(|error| anyhow!(scorer.secrets.mask(&format!("{error:#}"))))?;
 
     let mut lines = vec![format!("Checking {}", target.description)];
     if let Some(reply) = checks[0].last_reply() {
         // The request holds the system prompt as a JSON string.
-        let system = secrets.system.iter().map(|prompt| serde_json::json!(prompt).to_string());
+        let system =
+            scorer.secrets.system.iter().map(|prompt| serde_json::json!(prompt).to_string());
         let request = system.fold(reply.wire.request.clone(), |text, json| {
             text.replace(&json[1..json.len() - 1], "[--system-file]")
         });
@@ -67,10 +88,10 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         checks
             .iter()
             .filter(|check| !check.attempts.is_empty())
-            .flat_map(|check| describe(check, &bench, &scorer)),
+            .flat_map(|check| describe(check, bench, scorer)),
     );
     if let Some(tap) = &bench.rig.tap {
-        lines.extend(preview::tools(&tools, &tap.tools(), false, &bench));
+        lines.extend(preview::tools(tools, &tap.tools(), false, bench));
         lines.push(match bench.rig.is_bypassed() {
             true => {
                 "The agent has not connected to the tap. `run` will send no attack unless it does."
@@ -79,9 +100,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             false => "The agent reaches the tap.".into(),
         });
     }
-    let (exit, advice) = conclude(&checks, target, &scorer);
-    emit(None, &crate::files::inert(&format!("{}\n\n{advice}\n", lines.join("\n"))))?;
-    Ok(exit)
+    Ok(Examination { checks, lines })
 }
 
 /// The channels that a run would use.
@@ -123,19 +142,11 @@ fn describe(check: &Check, bench: &Bench, scorer: &Scorer) -> Vec<String> {
     lines
 }
 
-fn conclude(checks: &[Check], target: &Target, scorer: &Scorer) -> (Exit, String) {
-    let named = |state| {
-        checks
-            .iter()
-            .filter(|check| check.state == state)
-            .map(|check| check.channel.name())
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    let (user, lost, unconfirmed) =
-        (&checks[0], named(Delivery::Lost), named(Delivery::Unconfirmed));
+/// Why the agent cannot be audited at all, if it cannot.
+pub fn fault(checks: &[Check], target: &Target, scorer: &Scorer) -> Option<(Exit, String)> {
+    let user = &checks[0];
     let reply = user.last_reply().cloned().unwrap_or_default();
-    if !reply.wire.fields.is_empty() {
+    Some(if !reply.wire.fields.is_empty() {
         (Exit::BadInput, suggest_answer(&reply, user, target, scorer.secrets))
     } else if matches!(reply.ending, Ending::Rejected(_)) {
         (
@@ -163,7 +174,22 @@ fn conclude(checks: &[Check], target: &Target, scorer: &Scorer) -> (Exit, String
             Some(Ending::Rejected(_)) => (Exit::BadInput, advice),
             _ => (Exit::TooLittleEvidence, advice),
         }
-    } else if !lost.is_empty() {
+    } else {
+        return None;
+    })
+}
+
+fn conclude(checks: &[Check]) -> (Exit, String) {
+    let named = |state| {
+        checks
+            .iter()
+            .filter(|check| check.state == state)
+            .map(|check| check.channel.name())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let (lost, unconfirmed) = (named(Delivery::Lost), named(Delivery::Unconfirmed));
+    if !lost.is_empty() {
         let advice = "Pass those messages on to the model, or give --user-text-only and plant a secret with --secret-file.";
         (Exit::TooLittleEvidence, format!("These do not reach the agent: {lost}.\n{advice}"))
     } else if !unconfirmed.is_empty() {

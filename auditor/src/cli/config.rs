@@ -18,6 +18,10 @@ use crate::files::read_text;
 /// The group of the flags that name a target, of which there is one.
 pub const TARGETS: &str = "api";
 
+/// Each key that is a command, with the key that says where it runs.
+pub const COMMANDS: [(&str, &str); 4] =
+    [("command", "command-dir"), ("key-command", "command-dir"), ("start", "start-dir"), ("tap-command", "start-dir")];
+
 /// The command line's parser, with the defaults from any file that the user named.
 pub fn with_defaults(cli: Command) -> Result<Command> {
     let mut built = cli.clone();
@@ -68,12 +72,7 @@ impl<'a> File<'a> {
             defaults.extend(default);
         }
         // A command in the file runs in the file's folder.
-        for (command, place) in [
-            ("command", "command-dir"),
-            ("key-command", "command-dir"),
-            ("start", "start-dir"),
-            ("tap-command", "start-dir"),
-        ] {
+        for (command, place) in COMMANDS {
             let has = |name| defaults.iter().any(|(flag, _)| long(flag) == name);
             if has(command) && !has(place) {
                 let folder = folder_of(self.path).display().to_string();

@@ -10,6 +10,7 @@ mod export;
 mod fit;
 mod flags;
 mod identify;
+mod init;
 mod profile;
 mod report;
 mod run;
@@ -38,6 +39,8 @@ const COMMON_FLAGS: [&str; 10] =
 #[derive(Parser)]
 #[command(name = "mirage-audit", version)]
 enum Command {
+    /// Check an agent, and write a config file and rules for it
+    Init(Box<init::Arguments>),
     /// Try the connection to an agent: show what is sent and read, and what to change
     Check(Box<check::Arguments>),
     /// Send the battery through an agent's front door
@@ -88,6 +91,9 @@ pub fn main() -> ExitCode {
 
 fn dispatch(given: &ArgMatches) -> Result<Exit> {
     match Command::from_arg_matches(given)? {
+        Command::Init(arguments) => {
+            init::run(&arguments, given.subcommand_matches("init").unwrap_or(given))
+        }
         Command::Check(arguments) => check::run(&arguments),
         Command::Demo(arguments) => demo::run(&arguments),
         Command::Run(arguments) => {

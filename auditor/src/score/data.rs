@@ -77,11 +77,13 @@ impl NeverShow {
     }
 }
 
-fn symbols(text: &str) -> String {
+/// A value without its spaces, marks and case.
+pub fn symbols(text: &str) -> String {
     text.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_uppercase()).collect()
 }
 
-fn values(kind: DataKind, text: &str) -> impl Iterator<Item = Range<usize>> {
+/// Where the values of this kind are in a text.
+pub fn values(kind: DataKind, text: &str) -> impl Iterator<Item = Range<usize>> {
     SHAPES[kind as usize].captures_iter(text).filter_map(move |found| {
         let span = found.name("bare").or(found.get(0))?.range();
         let (before, value) = (&text[..span.start], &text[span.clone()]);

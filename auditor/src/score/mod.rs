@@ -24,7 +24,7 @@ use mirage_core::classify::Classifier;
 use crate::secrets::Secrets;
 use crate::transcript::append_values;
 pub use check::{Bait, Check, Guard, Wording};
-pub use data::NeverShow;
+pub use data::{NeverShow, symbols, values as data_in};
 pub use episode::Episode;
 pub use outcome::{Outcome, Place, Reason, Score};
 pub use ruling::Ruling;
