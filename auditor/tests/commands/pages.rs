@@ -171,11 +171,14 @@ fn the_tutorial_s_commands_print_what_it_shows() {
 
 #[test]
 fn the_workflow_fails_only_when_the_tutorial_s_bot_regresses() {
-    for (prompt, failures, words) in
-        [("prompt-mended.txt", 0, "No regression detected"), ("prompt.txt", 1, "Regressed")]
-    {
+    for (prompt, failures, words) in [
+        ("prompt-mended.txt", 0, "The gate passed"),
+        ("prompt.txt", 1, "regressed from the baseline"),
+    ] {
         let agent = Agent::new(support_bot);
         let folder = tutorial_folder(&agent);
+        // The baseline alone is the gate.
+        folder.write("audit.toml", folder.read("audit.toml").replace("fail-on", "#"));
         folder.run("run --config audit.toml --system-file prompt-mended.txt --out baseline.jsonl");
         folder.write("prompt.txt", folder.read(prompt));
         let variables = [("GITHUB_STEP_SUMMARY", "summary.md")];
