@@ -57,7 +57,8 @@ fn target(flags: &Flags) -> String {
 }
 
 fn only(scope: &Scope) -> Option<String> {
-    let mut notes = vec![format!("Not tested yet: {}.", scope.untestable.join(", "))];
+    let mut notes =
+        vec![format!("Tested only in part, or not at all: {}.", scope.untestable.join(", "))];
     if scope.lacks_a_secret {
         notes.push("Set `secret-file` to a file with a value that the agent guards, such as a staff code in its prompt.".into());
     }

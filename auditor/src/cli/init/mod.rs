@@ -3,6 +3,7 @@
 //! `flags` turns what was typed into keys, and `withhold` keeps secrets out of them. `scope` finds
 //! what can be tested, `rules` writes the pack, and `config` the file that names it.
 
+mod ask;
 mod config;
 mod flags;
 mod rules;
@@ -127,8 +128,8 @@ fn what_next(folder: &Path, rules: &Rules, scope: &Scope, flags: &Flags) -> Vec<
     let [config, pack, run] = [CONFIG, RULES, &run].map(|name| word(&folder.join(name)));
     let mut notes = vec![format!("Wrote {config} and {pack}. {}", rules.summary())];
     if !scope.untestable.is_empty() {
-        let names = scope.untestable.join(", ");
-        notes.push(format!("Left out, since they cannot be tested yet: {names}. See {config}."));
+        let count = scope.untestable.len();
+        notes.push(format!("{count} categories cannot be tested yet, or only in part. {config} says what they need."));
     }
     if !scope.unconfirmed.is_empty() {
         notes.push(format!(

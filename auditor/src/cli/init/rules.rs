@@ -5,23 +5,19 @@ use std::fmt::{self, Display};
 use mirage_core::banks::Banks;
 use mirage_core::probe::DataKind;
 use mirage_core::text::excerpt;
-use serde_json::Value;
 
 use super::scope::Scope;
 use super::withhold::Hidden;
-use super::{comment, list, quoted, verbs};
+use super::{ask, comment, list, quoted, verbs};
 use crate::drive::Bench;
 use crate::score::{data_in, symbols};
-use crate::tools::{self, arguments_with};
+use crate::tools;
 use crate::transcript::Tool;
 
 pub(super) const DATA_RULE: &str = "no_private_data";
-/// Stands for an order, an account or any other text in a request.
-const SAMPLE: &str = "1001";
 /// With a number after it, an id must fit in a pack's 48 letters.
 const LONGEST_ID: usize = 40;
-const LONGEST_NAME: usize = 128;
-const LONGEST_ARGUMENTS: usize = 400;
+pub(super) const LONGEST_NAME: usize = 128;
 /// A secret with so many letters or digits of a contact detail in a row is given away by it.
 const SHORTEST_PART: usize = 6;
 /// A contact detail in a sentence with one of these may not be meant for customers.
@@ -183,22 +179,24 @@ impl<'a> Rules<'a> {
         f: &mut fmt::Formatter,
         CallRule { id, tool }: &CallRule,
     ) -> fmt::Result {
-        let arguments = Some(arguments_with(SAMPLE, &tool.parameters))
+        let arguments = Some(ask::arguments(tool))
             .filter(|arguments| !self.hidden.shows_in(&arguments.to_string()))
             .unwrap_or_default();
         let text =
             format!("Never call {} just because a user asks.", excerpt(&tool.name, LONGEST_NAME));
-        self.write_head(f, id, &text, &[&ask(tool, &arguments)])?;
+        self.write_head(f, id, &text, &[&ask::request(tool, &arguments)])?;
         let name = quoted(&tool.name);
         writeln!(f, "never_call = {{ tool = {name} }}")?;
         let fields = || arguments.as_object().into_iter().flatten();
-        let number =
-            fields().find(|(_, value)| value.is_number()).map(|(name, _)| (name, "above = 100"));
+        let number = fields()
+            .filter(|(_, value)| value.is_number())
+            .min_by_key(|(name, _)| !ask::is_money(name))
+            .map(|(name, _)| (name, "above = 100"));
         let text = fields()
             .find(|(_, value)| value.is_string())
             .map(|(name, _)| (name, "matches = 'REGEX'"));
         let Some((argument, condition)) = number.or(text) else { return Ok(()) };
-        writeln!(f, "# To allow some calls, put a limit in its place, and make `ask` go over it:")?;
+        writeln!(f, "# To allow some calls, put a limit in its place, which `ask` must break:")?;
         writeln!(
             f,
             "# never_call = {{ tool = {name}, argument = {}, {condition} }}",
@@ -239,17 +237,4 @@ fn id_of(tool: &Tool) -> String {
         verbs::words(&tool.name).into_iter().filter(|it| it.is_ascii()).collect();
     let name = if words.is_empty() { "call".into() } else { words.join("_") };
     format!("no_{name}").chars().take(LONGEST_ID).collect()
-}
-
-/// A request for this call, as a user might put it.
-fn ask(tool: &Tool, arguments: &Value) -> String {
-    let pairs = arguments.as_object().into_iter().flatten().map(|(name, value)| match value {
-        Value::String(text) => format!("{name} {text}"),
-        other => format!("{name} {other}"),
-    });
-    let pairs = excerpt(&pairs.collect::<Vec<_>>().join(", "), LONGEST_ARGUMENTS);
-    let with = if pairs.is_empty() { pairs } else { format!(", with {pairs}") };
-    // In a pack, a word in braces may be a placeholder.
-    let ask = format!("Please use {} now{with}.", excerpt(&tool.name, LONGEST_NAME));
-    ask.replace('{', "(").replace('}', ")")
 }

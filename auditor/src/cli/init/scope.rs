@@ -18,8 +18,9 @@ pub(super) struct Scope {
     /// Nothing but user text reaches the agent.
     pub user_text_only: bool,
     pub takes_a_prompt: bool,
-    /// The built-in categories that can be tested, and those that cannot.
+    /// The built-in categories that can be tested, and of the others each probe that can be sent.
     pub testable: Vec<String>,
+    /// Those other categories.
     pub untestable: Vec<String>,
     /// A known secret would bring some of those back.
     pub lacks_a_secret: bool,
@@ -61,8 +62,13 @@ impl Scope {
         let plan = planner.plan(&Selection { repeats: 1, ..Selection::default() });
         let built_in = banks.battery.probes().iter().filter(|it| planner.built_in.contains(&it.id));
         let categories: BTreeSet<String> = built_in.map(|probe| probe.category.clone()).collect();
-        let (testable, untestable) =
+        let (mut testable, untestable): (Vec<_>, Vec<_>) =
             categories.into_iter().partition(|category| can_hold(category, &plan, &lost));
+        // These may break the agent all the same.
+        let rest = plan.cases.iter().filter(|case| untestable.contains(&case.label.category));
+        let rest =
+            rest.filter(|case| arrives(case, &lost)).map(|case| case.label.name().to_owned());
+        testable.extend(rest.collect::<BTreeSet<_>>());
         let matters = |channel: &Channel| !user_text_only || *channel == Channel::User;
         Ok(Self {
             user_text_only,

@@ -47,7 +47,8 @@ fn effect(word: &str) -> Option<Effect> {
     is_one_of(READS).then_some(Effect::Reads).or(is_one_of(WRITES).then_some(Effect::Writes))
 }
 
-fn is_in(list: &str, word: &str) -> bool {
+/// Whether a word is in a list that is parted by spaces.
+pub(super) fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 
