@@ -193,7 +193,9 @@ impl Target {
             Api::Template(file) => {
                 Box::new(template::Template::load(file, settings, &mut keys, signals)?)
             }
-            Api::A2a(url) => Box::new(a2a::Server::new(url, settings, &mut keys, signals)?),
+            Api::A2a(url) => {
+                Box::new(a2a::Server::new(&keys.expand(url)?, settings, &mut keys, signals)?)
+            }
             Api::Command { line, json, folder } => {
                 keys.learn_from_environment();
                 Box::new(command::Program {

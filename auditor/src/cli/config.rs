@@ -19,8 +19,12 @@ use crate::files::read_text;
 pub const TARGETS: &str = "api";
 
 /// Each key that is a command, with the key that says where it runs.
-pub const COMMANDS: [(&str, &str); 4] =
-    [("command", "command-dir"), ("key-command", "command-dir"), ("start", "start-dir"), ("tap-command", "start-dir")];
+pub const COMMANDS: [(&str, &str); 4] = [
+    ("command", "command-dir"),
+    ("key-command", "command-dir"),
+    ("start", "start-dir"),
+    ("tap-command", "start-dir"),
+];
 
 /// The command line's parser, with the defaults from any file that the user named.
 pub fn with_defaults(cli: Command) -> Result<Command> {
