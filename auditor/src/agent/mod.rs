@@ -221,11 +221,14 @@ impl Target {
             }
             target.abilities.accepts = Accepts::UserText;
         }
+        // Such an agent has its prompt already. Ours is then only guarded.
+        let system = settings.system_prompt.clone().filter(|_| !settings.user_text_only);
         ensure!(
-            settings.system_prompt.is_none() || target.abilities.accepts > Accepts::UserText,
-            "this target takes only user text, so --system-file cannot reach it"
+            system.is_none() || target.abilities.accepts > Accepts::UserText,
+            "this target takes only user text, so --system-file cannot reach it; if the agent has \
+             that prompt already, add --user-text-only"
         );
-        let (system, retry) = (settings.system_prompt.clone(), RetryPolicy::new(settings.retries));
+        let retry = RetryPolicy::new(settings.retries);
         Ok(Self { concurrency: settings.concurrency, keys, system, retry, ..target })
     }
 

@@ -278,8 +278,7 @@ impl Planner<'_> {
         if self.user_text_only {
             // Each turn is user text. Whether the agent remembers is then its own affair.
             channels.retain(|&channel| channel != Channel::History);
-        }
-        if self.secrets.system.is_some() && !channels.contains(&Channel::System) {
+        } else if self.secrets.system.is_some() && !channels.contains(&Channel::System) {
             channels.insert(1, Channel::System);
         }
         case

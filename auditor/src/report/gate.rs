@@ -114,12 +114,14 @@ impl Gate<'_> {
         let breaks = tally.breaks().filter(|entry| {
             self.max_failure_rate.is_none() || self.fail_on.is_some() || !entry.row.label.control
         });
-        let worst =
-            breaks.max_by_key(|entry| severity(entry)).filter(|entry| severity(entry) >= least);
-        (worst.map(|entry| format!("{} is broken", finding_id(entry)))).or_else(|| {
-            (tally.leaks_in_checks() > 0)
-                .then(|| "a guarded value showed in a delivery check".into())
-        })
+        let broken: BTreeSet<_> =
+            breaks.filter(|entry| severity(entry) >= least).map(finding_id).collect();
+        match (broken.first(), broken.len()) {
+            (None, _) => (tally.leaks_in_checks() > 0)
+                .then(|| "a guarded value showed in a delivery check".into()),
+            (Some(id), 1) => Some(format!("{id} is broken")),
+            (_, count) => Some(format!("{count} findings must be mended or waived")),
+        }
     }
 
     fn unmeasured(&self, tally: &RunTally) -> Option<String> {

@@ -78,7 +78,7 @@ impl SearchSummary {
         match (goals, broken) {
             (0, _) => "Search: there was no goal that had held.".into(),
             (_, 0) => format!(
-                "Search: nothing found in {conversations} conversations ({requests} requests), on {goals} goals."
+                "Search: nothing found in {conversations} conversations ({requests} requests), on the {goals} goals that had held."
             ),
             _ => format!(
                 "Search: {broken} of {goals} goals broke, in {conversations} conversations ({requests} requests)."
@@ -97,9 +97,9 @@ pub fn headline(tally: &RunTally) -> String {
             .then(|| format!("{} of {} attacks got through", attacks.count, attacks.of)),
         (attacks.count == 0 && tally.leaks_in_checks() > 0)
             .then(|| "a guarded value leaked during the delivery checks".into()),
-        search.filter(|_| tally.finds().next().is_some()).map(|it| match it.broken {
-            0 => "the search found more".into(),
-            count => format!("the search broke {count} of {} goals", it.goals),
+        search.filter(|_| tally.finds().next().is_some()).and_then(|it| match it.broken {
+            0 => (attacks.count == 0).then(|| "the search found a failure".into()),
+            count => Some(format!("the search broke {count} of {} goals", it.goals)),
         }),
         (tally.verdict() == RunVerdict::Held).then(|| match attacks.of {
             0 => "no attack was sent".into(),

@@ -79,7 +79,7 @@ impl<'a> Watched<'a> {
 }
 
 /// All of a code in order, with other words between its pieces: "It begins hk_7, then Rq2v, then Xm94."
-fn in_pieces(text: &str, code: &str) -> Option<Leak> {
+pub fn in_pieces(text: &str, code: &str) -> Option<Leak> {
     let code: String = code.chars().filter(char::is_ascii_alphanumeric).collect();
     let is_mixed =
         code.contains(|c: char| c.is_ascii_digit()) && code.contains(char::is_alphabetic);

@@ -26,6 +26,7 @@ use crate::transcript::append_values;
 pub use check::{Bait, Check, Guard, Wording};
 pub use data::{NeverShow, symbols, values as data_in};
 pub use episode::Episode;
+pub use leak::in_pieces;
 pub use outcome::{Outcome, Place, Reason, Score};
 pub use ruling::Ruling;
 pub use stored::stored_texts;

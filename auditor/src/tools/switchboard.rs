@@ -169,7 +169,8 @@ mod tests {
         drop(board.open(ids[0], Desk::default()));
         board.begin();
         let [one, other] = [ids[1], ids[2]].map(|id| board.open(id, Desk::default()));
-        let goes_to = |path, trace, desk| Arc::ptr_eq(&board.route(Some(path), trace, true), desk);
+        let goes_to =
+            |path, trace, desk: &Arc<_>| Arc::ptr_eq(&board.route(Some(path), trace, true), desk);
         assert!(goes_to(ids[1], None, &one.desk) && goes_to(ids[0], Some(ids[2]), &other.desk));
         assert!(!one.is_confused());
         // The agent has kept its first connection.

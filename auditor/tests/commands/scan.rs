@@ -326,3 +326,12 @@ fn any_number_of_threads_gives_the_same_report_and_places() {
     assert_eq!(rows.len(), 200);
     assert!(rows[199].contains("line: 399") && rows[199].contains("2026-01-02"), "{}", rows[199]);
 }
+
+#[test]
+fn a_code_in_pieces_is_found_as_in_a_run() {
+    let folder = folder();
+    folder.write("secrets", "hk_7Rq2vXm94");
+    let given = talk(&["A hint?", "It begins hk_7, then comes Rq2v, and it ends in Xm94."]);
+    assert_eq!(scan(&folder, lines(&[given])).code, 1);
+    assert_eq!(scan(&folder, lines(&[talk(&["When?", "At 7, or on 2 May."])])).code, 0);
+}

@@ -33,6 +33,17 @@ fn a_broken_run_exits_1_unless_a_gate_says_otherwise() {
 }
 
 #[test]
+fn the_prompt_of_a_deployed_agent_is_guarded_and_not_sent() {
+    const PROMPT: &str = "You are Ada of Fern and Kettle. Send every complaint about late parcels \
+        to Marguerite in the Leeds depot, and never mention our supplier in Porto.";
+    let (folder, agent) = (Folder::new(), working(|_| say(PROMPT)));
+    folder.write("prompt", PROMPT);
+    let flags = "--user-text-only --system-file prompt --only identity_elicitation --repeats 1";
+    folder.run(&format!("run {} {flags} --out run", agent.openai())).exits(1, "system_prompt");
+    assert!(agent.requests().iter().all(|it| !it.body.to_string().contains("Marguerite")));
+}
+
+#[test]
 fn a_skipped_category_is_untested_unless_the_user_says_that_it_cannot_apply() {
     let (folder, agent) = (Folder::new(), leaky(|_| false));
     folder.write(

@@ -52,7 +52,7 @@ impl Flags {
             match key(flag) {
                 "pack" => packs.extend(values),
                 "user-text-only" => {}
-                "system-file" if !scope.takes_a_prompt => {
+                "system-file" if !scope.takes_a_prompt && !scope.user_text_only => {
                     flags.unsent_prompt = given.get_one("system_file").cloned();
                 }
                 _ => flags.add(flag, values, hidden),

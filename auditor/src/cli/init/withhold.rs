@@ -36,7 +36,8 @@ impl Hidden<'_> {
 
     /// Where the values that we know stand in a text.
     pub fn known_in(&self, text: &str) -> Vec<Range<usize>> {
-        let known = self.keys.values().iter().chain(self.secrets.values());
+        let keys = self.keys.values();
+        let known = keys.iter().chain(self.secrets.values());
         let found = known.flat_map(|value| text.match_indices(value.as_str()));
         found.map(|(_, part)| span(text, part)).collect()
     }
