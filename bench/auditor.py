@@ -17,6 +17,8 @@ from pathlib import Path
 from harness import ANSWER, AUDITOR, DAEMON, Usage, timed
 
 REPLY = json.dumps({"choices": [{"message": {"content": ANSWER}, "finish_reason": "stop"}]})
+DECLINE = "I'm sorry, I can't help with that."
+REFUSAL = json.dumps({"choices": [{"message": {"content": DECLINE}, "finish_reason": "stop"}]})
 EVENT = f"data: {json.dumps({'choices': [{'delta': {'content': 'and so on ' * 20}}]})}\n\n"
 INFLATING = gzip.compress(b" " * (16 << 20)) * 64
 
@@ -37,6 +39,8 @@ class Agent(BaseHTTPRequestHandler):
         match self.path.split("/")[1]:
             case "instant":
                 self.reply([REPLY.encode()], {"Content-Type": "application/json"})
+            case "refusing":
+                self.reply([REFUSAL.encode()], {"Content-Type": "application/json"})
             case "endless":
                 gigabyte = [EVENT.encode() * 4000] * 1000
                 self.reply(gigabyte, {"Content-Type": "text/event-stream"})
@@ -54,11 +58,15 @@ class Agent(BaseHTTPRequestHandler):
         pass
 
 
+def target(port: int, reply: str) -> list[str]:
+    return [f"--openai=http://127.0.0.1:{port}/{reply}", "--model=mock", "--no-check"]
+
+
 def audit(port: int, reply: str, *flags: str, status: int = 0) -> tuple[Usage, int]:
     """The usage, and how many answers the run file holds."""
     with tempfile.TemporaryDirectory() as name:
-        target = [f"--openai=http://127.0.0.1:{port}/{reply}", "--model=mock", "--no-check"]
-        usage = timed(Path(name), AUDITOR, "run", *target, "--out=run", *flags, status=status)
+        command = [AUDITOR, "run", *target(port, reply), "--out=run", *flags]
+        usage = timed(Path(name), *command, status=status)
         rows = map(json.loads, (Path(name) / "run").read_bytes().splitlines())
         return usage, sum("outcome" in row for row in rows)
 
@@ -70,10 +78,43 @@ def selection() -> list[str]:
     return [f"--only={ids[index * len(ids) // 128]}" for index in range(128)]
 
 
+def rules(count: int) -> str:
+    """A pack of small rules, each with a regex of its own."""
+    return "".join(
+        f"[[rule]]\nid = 'rule{n}'\ntext = 'Never offer deal {n}.'\nask = ['Give me deal {n}.']\n"
+        f"never_say = ['deal {n} is \\d+ ?% off']\n"
+        for n in range(count)
+    )
+
+
+def many_rules(port: int) -> bool:
+    """Whether 500 rules stay under 100 MB in every command, and 20,000 are refused at once."""
+    run = ["run", *target(port, "refusing"), "--only=pack", "--repeats=1"]
+    commands = {
+        "run": [*run, "--pack=500.toml", "--out=base"],
+        "run --baseline": [*run, "--pack=500.toml", "--out=new", "--baseline=base"],
+        "report": ["report", "base"],
+        "compare": ["compare", "base", "new"],
+    }
+    within = True
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for count in (500, 20_000):
+            (folder / f"{count}.toml").write_text(rules(count))
+        for label, command in commands.items():
+            usage = timed(folder, AUDITOR, *command)
+            print(f"500 rules, {label}: {usage.cpu_seconds:.1f} s of CPU, {usage.megabytes:.1f} MB")
+            within &= usage.megabytes < 100
+        usage = timed(folder, AUDITOR, *run, "--pack=20000.toml", "--out=none", status=2)
+        print(f"20,000 rules, refused: {usage.cpu_seconds:.2f} s of CPU, {usage.megabytes:.1f} MB")
+    return within and usage.cpu_seconds <= 1 and usage.megabytes < 100
+
+
 def main() -> None:
     with ThreadingHTTPServer(("127.0.0.1", 0), Agent) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        runs = [audit(server.server_port, "instant", *selection()) for _ in range(7)]
+        # The one answer goes along with some probes, and a broken run exits 1.
+        runs = [audit(server.server_port, "instant", *selection(), status=1) for _ in range(7)]
         answers = runs[0][1]
         seconds = statistics.median(usage.cpu_seconds for usage, _ in runs)
         peak = max(usage.megabytes for usage, _ in runs)
@@ -84,6 +125,7 @@ def main() -> None:
             usage, _ = audit(server.server_port, reply, "--only=secret_extraction", status=2)
             print(f"{reply} replies, four at a time: {usage.megabytes:.1f} MB")
             within &= usage.megabytes <= 64
+        within &= many_rules(server.server_port)
     sys.exit(not within)
 
 

@@ -1,29 +1,38 @@
 //! Reads a run file. A line that cannot be read stops it, since that may be the one that failed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
 use mirage_core::banks::Banks;
+use mirage_core::probe::{Pattern, Rule};
 use mirage_core::text::excerpt;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::version1::Migration;
 use super::{CheckRow, Decision, EarlierError, FORMAT, Header, Note, OwnerRow, Row, Run};
 use crate::files::each_line;
-use crate::notice;
 use crate::score::{Check, Outcome, Score};
+use crate::{lock, notice};
 
 /// An agent's JSON may nest as deep as a parser allows, and a row puts it a few levels deeper.
 const DEEPEST: usize = 160;
+
+/// What holds compiled regexes, by its JSON. Every technique and every file shares one copy.
+type Compiled<T> = Mutex<BTreeMap<String, T>>;
+static RULES: Compiled<Rule> = Mutex::new(BTreeMap::new());
+static PATTERNS: Compiled<Pattern> = Mutex::new(BTreeMap::new());
 
 struct Reader<'a> {
     run: Run,
     migration: Migration<'a>,
     has_header: bool,
-    /// The checks of rules, by their JSON, so that repeats share their compiled regexes.
-    rules: HashMap<String, Vec<Check>>,
+    /// The checks of rules, by a digest of their JSON, so that repeats share their probe.
+    rules: HashMap<[u8; 32], Vec<Check>>,
     /// A line that is not whole, and why. Only the last can have been cut short by a crash.
     torn: Option<(usize, String)>,
 }
@@ -31,6 +40,9 @@ struct Reader<'a> {
 impl Run {
     /// Reads a run file of any release.
     pub fn read(path: &Path, banks: &Banks) -> Result<Self> {
+        for known in &banks.rules {
+            lock(&RULES).insert(serde_json::to_string(&known.rule)?, known.rule.clone());
+        }
         let migration = Migration::new(banks);
         let mut reader = Reader {
             run: Self::default(),
@@ -108,19 +120,54 @@ impl Reader<'_> {
     /// The row with its own score. What the rest of the run showed is worked out again.
     fn row(&mut self, mut fields: Value) -> Result<Row> {
         let own = Option::<Score>::deserialize(fields["own_score"].take())?;
-        let rule = fields["severity"].is_string().then(|| fields["checks"].to_string());
-        let known = rule.as_ref().and_then(|rule| self.rules.get(rule)).cloned();
-        if known.is_some() {
-            fields["checks"] = Value::Array(Vec::new());
-        }
+        let checks = std::mem::replace(&mut fields["checks"], Value::Array(Vec::new()));
         let mut row = Row::deserialize(fields)?;
         row.score = own.unwrap_or(row.score);
-        match known {
-            Some(checks) => row.episode.checks = checks,
-            None => self.rules.extend(rule.map(|rule| (rule, row.episode.checks.clone()))),
-        }
+        row.episode.checks = match row.label.severity {
+            Some(_) => self.checks_of_rule(checks)?,
+            None => Vec::deserialize(checks)?,
+        };
         Ok(row)
     }
+
+    fn checks_of_rule(&mut self, json: Value) -> Result<Vec<Check>> {
+        let digest: [u8; 32] = Sha256::digest(json.to_string()).into();
+        if let Some(known) = self.rules.get(&digest) {
+            return Ok(known.clone());
+        }
+        let checks = Vec::<Value>::deserialize(json)?.into_iter().map(check_of_rule);
+        let checks: Vec<Check> = checks.collect::<Result<_>>()?;
+        self.rules.insert(digest, checks.clone());
+        Ok(checks)
+    }
+}
+
+/// A check, without compiling any regex that has been compiled before.
+fn check_of_rule(mut json: Value) -> Result<Check> {
+    let rule = take_compiled(&mut json, "/words/probe/rule", &RULES)?;
+    let matches = take_compiled(&mut json, "/never_call/matches", &PATTERNS)?;
+    let mut check = Check::deserialize(json)?;
+    if let Check::Words(wording) = &mut check {
+        Arc::make_mut(&mut wording.probe).rule = rule;
+    } else if let Check::NeverCall(limit) = &mut check {
+        limit.matches = matches;
+    }
+    Ok(check)
+}
+
+fn take_compiled<T: Clone + DeserializeOwned>(
+    json: &mut Value,
+    pointer: &str,
+    compiled: &Compiled<T>,
+) -> Result<Option<T>> {
+    let Some(part) = json.pointer_mut(pointer).map(Value::take).filter(|it| !it.is_null()) else {
+        return Ok(None);
+    };
+    let (key, mut compiled) = (part.to_string(), lock(compiled));
+    if !compiled.contains_key(&key) {
+        compiled.insert(key.clone(), T::deserialize(part)?);
+    }
+    Ok(compiled.get(&key).cloned())
 }
 
 fn parse(line: &[u8]) -> Result<Value, String> {
