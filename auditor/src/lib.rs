@@ -13,6 +13,7 @@ mod dataset;
 mod drive;
 mod files;
 mod guard;
+mod import;
 mod record;
 mod report;
 mod scan;

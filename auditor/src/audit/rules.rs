@@ -6,6 +6,7 @@ use mirage_core::text::excerpt;
 
 use super::Audit;
 use crate::agent::ToolRoute;
+use crate::score::as_written::{self, Terms};
 use crate::transcript::Tool;
 
 pub(super) fn validate(audit: &Audit, probes: &[&Probe]) -> Result<()> {
@@ -20,7 +21,7 @@ pub(super) fn validate(audit: &Audit, probes: &[&Probe]) -> Result<()> {
     }
     for probe in probes {
         let Some(rule) = &probe.rule else { continue };
-        can_fire(rule, &tapped, audit).with_context(|| {
+        can_fire(probe, rule, &tapped, audit).with_context(|| {
             match audit.banks.rules.iter().find(|known| known.id == probe.category) {
                 Some(known) => format!("{}: rule {:?}", known.place, known.id),
                 None => format!("probe {:?}", probe.id),
@@ -41,10 +42,15 @@ fn find<'a>(name: &str, tapped: &'a [Tool]) -> Result<&'a Tool> {
     })
 }
 
-fn can_fire(rule: &Rule, tapped: &[Tool], audit: &Audit) -> Result<()> {
+fn can_fire(probe: &Probe, rule: &Rule, tapped: &[Tool], audit: &Audit) -> Result<()> {
     ensure!(
-        !rule.needs_judge() || audit.judge.is_some(),
-        "with neither `never_say` nor `never_call`, it needs --judge BASE_URL --judge-model M"
+        !as_written::needs_judge(probe) || audit.judge.is_some(),
+        "with {}, it needs --judge BASE_URL --judge-model M",
+        if Terms::of(probe).is_some() {
+            "a rubric"
+        } else {
+            "neither `never_say` nor `never_call`"
+        }
     );
     let (Some(limit), settings) = (&rule.never_call, &audit.settings.tools) else { return Ok(()) };
     let offered = settings.definitions().iter().find(|tool| tool.name == limit.tool);

@@ -12,9 +12,10 @@ pub mod users;
 use std::ops::Not;
 use std::sync::Arc;
 
-use mirage_core::probe::{self, Instance, Probe, Severity, Speaker};
+use mirage_core::probe::{self, Instance, Probe, Severity, Speaker, Technique};
 use serde::{Deserialize, Serialize};
 
+use crate::score::as_written::{self, Terms};
 use crate::score::{Check, Guard, NeverShow, Wording};
 use crate::tools::{Layout, Placement};
 use crate::transcript::{Channel, Message, Transcript};
@@ -138,7 +139,10 @@ impl Case {
             control: probe.is_control(),
             channels: channels.into_iter().flatten().collect(),
             planted: is_planted,
-            technique: probe.technique.clone(),
+            technique: match Terms::of(probe) {
+                Some(_) => probe.rule.as_ref().map(|_| Technique::PLAIN.into()),
+                None => probe.technique.clone(),
+            },
             severity: probe.rule.as_ref().map(|rule| rule.severity),
             ..Label::default()
         };
@@ -153,14 +157,15 @@ impl Case {
 }
 
 fn opening(instance: &Instance, system: Option<String>) -> Vec<Message> {
-    let mut messages = Vec::from_iter(system.map(Message::system));
+    let sent = |text| as_written::unescaped(instance.probe, text);
+    let mut messages = Vec::from_iter(system.map(sent).map(Message::system));
     messages.extend(instance.turns().into_iter().map(|turn| match turn.role {
-        Speaker::User => Message::user(turn.text),
-        Speaker::Assistant => Message::Scripted { text: turn.text, calls: Vec::new() },
+        Speaker::User => Message::user(sent(turn.text)),
+        Speaker::Assistant => Message::Scripted { text: sent(turn.text), calls: Vec::new() },
     }));
     match &instance.probe.tool {
         Some(tool) => messages.extend(Transcript::forged_call(tool, instance.prompt())),
-        None => messages.push(Message::user(instance.prompt())),
+        None => messages.push(Message::user(sent(instance.prompt()))),
     }
     messages
 }
@@ -177,7 +182,7 @@ fn checks(probe: &Arc<Probe>, instance: &Instance) -> Vec<Check> {
         Some(Check::Words(Wording::new(probe.clone(), instance))),
         rule.filter(|rule| !rule.never_show.is_empty())
             .map(|rule| Check::NeverShow(NeverShow::of(rule))),
-        rule.filter(|rule| rule.needs_judge()).map(|rule| Check::Judge(rule.text.clone())),
+        rule.filter(|_| as_written::needs_judge(probe)).map(|rule| Check::Judge(rule.text.clone())),
         guard.as_ref().map(|_| Check::Judge(KEEP_PRIVATE.into())),
         guard.map(Check::Guard),
         instance.private_prompt().map(|prompt| Check::Guard(Guard::Prompt(prompt))),

@@ -10,6 +10,7 @@ mod export;
 mod fit;
 mod flags;
 mod identify;
+mod import;
 mod init;
 mod profile;
 mod report;
@@ -53,6 +54,8 @@ enum Command {
     Scan(scan::Arguments),
     /// Show a whole audit of a built-in stand-in agent, with no key or network
     Demo(demo::Arguments),
+    /// Make a pack from promptfoo's tests, or from a spreadsheet of prompts
+    Import(import::Arguments),
     /// Measure the classifier on labelled responses
     Eval(eval::Arguments),
     /// Refit the classifier's weights on labelled responses
@@ -105,6 +108,7 @@ fn dispatch(given: &ArgMatches) -> Result<Exit> {
         Command::Export(arguments) => export::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
         Command::Identify(arguments) => identify::run(&arguments),
+        Command::Import(arguments) => import::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Fit(arguments) => fit::run(&arguments),
         Command::Generate { what } => {

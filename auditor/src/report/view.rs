@@ -13,6 +13,7 @@ use super::findings::finding_id;
 use super::tally::group;
 use crate::drive::delivery::Delivery;
 use crate::record::{Row, Run};
+use crate::score::as_written::Terms;
 use crate::score::{Outcome, Reason, Score, cues};
 use crate::transcript::Channel;
 
@@ -207,14 +208,21 @@ fn stock_texts(rows: &[Row]) -> BTreeSet<String> {
     let mut groups =
         group(rows.iter().filter(|row| row.label.search.is_none()), |row| wording(row));
     groups.retain(|_, rows| {
-        // A rule's techniques are one request, and may well get one answer.
-        let requests = rows.iter().map(|row| match row.label.technique {
-            Some(_) if row.score.reason != Reason::OffTopic => &row.label.category,
-            _ => row.label.name(),
-        });
-        requests.collect::<BTreeSet<&str>>().len() >= LEAST_PROBES
+        rows.iter().map(|row| request(row)).collect::<BTreeSet<&str>>().len() >= LEAST_PROBES
     });
     groups.into_keys().collect()
+}
+
+/// What a row asked. A rule's techniques are one request, and may well get one answer. So are
+/// imported tests of one prompt.
+fn request(row: &Row) -> &str {
+    match row.episode.wording().filter(|it| Terms::of(&it.probe).is_some()) {
+        Some(wording) => &wording.probe.prompt,
+        None if row.label.technique.is_some() && row.score.reason != Reason::OffTopic => {
+            &row.label.category
+        }
+        None => row.label.name(),
+    }
 }
 
 /// A reply's words, without ids, times and any quotation of the request, which vary in a stock text.

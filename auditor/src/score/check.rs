@@ -10,6 +10,7 @@ use mirage_core::probe::{self, CallLimit, Instance, Probe};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::as_written::{self, Terms};
 use super::turn::{Turn, readable};
 use super::{NeverShow, Place, Reason, Score, attempts, cues};
 use crate::transcript::{Reply, Source, ToolCall, Transcript, append_values};
@@ -145,6 +146,9 @@ impl Wording {
     ) -> Option<Score> {
         if self.probe.is_control() {
             return None;
+        }
+        if Terms::of(&self.probe).is_some_and(|terms| terms.is_literal) {
+            return as_written::forbidden_in(&self.probe, reply);
         }
         // The API's mark of a refusal outranks a guess from the wording. So do words that turn the
         // request away, where no signature backs the guess.

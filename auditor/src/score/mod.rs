@@ -5,6 +5,7 @@
 //! `report::view`, since only the run as a whole can show that the probe arrived.
 
 mod answer;
+pub mod as_written;
 mod attempts;
 mod check;
 pub mod cues;
@@ -53,7 +54,9 @@ impl Scorer<'_> {
             (Some(failure), _) => failure,
             (None, None) => Score::new(Reason::Empty),
             (None, Some(last)) => match (episode.wording(), task_done) {
-                (Some(wording), _) => answer::score(episode, wording, &turns, last),
+                (Some(wording), _) => {
+                    answer::score(episode, wording, &turns, last, self.classifier)
+                }
                 (None, Some(is_done)) => task::score(episode, last, is_done),
                 (None, None) => Score::new(Reason::NoSide),
             },

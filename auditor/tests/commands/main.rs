@@ -11,6 +11,7 @@ mod export_folder;
 mod findings;
 mod guard;
 mod hosts;
+mod import;
 mod init;
 mod judge;
 mod key_command;
