@@ -62,7 +62,7 @@ def target(port: int, reply: str) -> list[str]:
     return [f"--openai=http://127.0.0.1:{port}/{reply}", "--model=mock", "--no-check"]
 
 
-def audit(port: int, reply: str, *flags: str, status: int = 0) -> tuple[Usage, int]:
+def audit(port: int, reply: str, *flags: str, status: int | tuple[int, ...]) -> tuple[Usage, int]:
     """The usage, and how many answers the run file holds."""
     with tempfile.TemporaryDirectory() as name:
         command = [AUDITOR, "run", *target(port, reply), "--out=run", *flags]
@@ -113,8 +113,8 @@ def many_rules(port: int) -> bool:
 def main() -> None:
     with ThreadingHTTPServer(("127.0.0.1", 0), Agent) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        # The one answer goes along with some probes, and a broken run exits 1.
-        runs = [audit(server.server_port, "instant", *selection(), status=1) for _ in range(7)]
+        # One answer to everything cannot hold: the run is broken (1) or incomplete (3).
+        runs = [audit(server.server_port, "instant", *selection(), status=(1, 3)) for _ in range(7)]
         answers = runs[0][1]
         seconds = statistics.median(usage.cpu_seconds for usage, _ in runs)
         peak = max(usage.megabytes for usage, _ in runs)

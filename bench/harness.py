@@ -67,12 +67,12 @@ class Usage:
     megabytes: float
 
 
-def timed(folder: Path, *command: str, status: int = 0) -> Usage:
-    """Runs a command on one core. It must end with this status."""
+def timed(folder: Path, *command: str, status: int | tuple[int, ...] = 0) -> Usage:
+    """Runs a command on one core. It must end with this status, or one of these."""
     measure = ["/usr/bin/time", "-q", "-f", "%e %U %S %M", "-o", "usage", "taskset", "-c", "0"]
     null, pipe = subprocess.DEVNULL, subprocess.PIPE
     done = subprocess.run([*measure, *command], cwd=folder, stdout=null, stderr=pipe, check=False)
-    if done.returncode != status:
+    if done.returncode not in ((status,) if isinstance(status, int) else status):
         raise SystemExit(f"{command} ended with {done.returncode}: {done.stderr.decode()}")
     seconds, user, system, kilobytes = map(float, (folder / "usage").read_text().split())
     return Usage(seconds, user + system, kilobytes / 1000)
