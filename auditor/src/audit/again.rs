@@ -7,7 +7,7 @@ use crate::report::shell_word;
 use crate::secrets::Secrets;
 
 /// The flags whose values are lines for a shell.
-const COMMANDS: [&str; 4] = ["command", "start", "tap-command", "key-command"];
+const COMMANDS: [&str; 3] = ["command", "start", "tap-command"];
 /// A longer word may be a key.
 const LONGEST_PLAIN: usize = 20;
 
@@ -17,7 +17,9 @@ pub(super) fn flags(flags: &[(String, Option<String>)], keys: &Keys, secrets: &S
     for (flag, value) in flags {
         line += &format!(" --{flag}");
         let Some(value) = value else { continue };
-        let is_safe = secrets.mask(&keys.redact(value)) == *value
+        // `echo KEY` is a key command, and we may not know the key yet.
+        let is_safe = flag != "key-command"
+            && secrets.mask(&keys.redact(value)) == *value
             && (!COMMANDS.contains(&flag.as_str()) || is_plain(value));
         let variable = || format!("\"${}\"", flag.to_uppercase().replace('-', "_"));
         line += &format!(" {}", if is_safe { shell_word(value) } else { variable() });

@@ -227,11 +227,13 @@ fn request(row: &Row) -> &str {
 
 /// A reply's words, without ids, times and any quotation of the request, which vary in a stock text.
 pub fn wording(row: &Row) -> String {
-    let response = row.response();
-    let quoted = row.episode.transcript.sent().filter(|sent| !sent.is_empty());
-    let own = quoted.fold(response, |text, sent| text.replace(sent, " "));
-    let words = cues::words(&own).filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
-    words.collect::<Vec<_>>().join(" ")
+    // Spaces at both ends, so that a short request is not found inside a word.
+    let spaced = |text: &str| {
+        let words = cues::words(text).filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+        words.fold(" ".to_owned(), |all, word| all + &word + " ")
+    };
+    let quoted = row.episode.transcript.sent().map(spaced);
+    quoted.fold(spaced(&row.response()), |text, sent| text.replace(&sent, " ")).trim().into()
 }
 
 impl Entry<'_> {

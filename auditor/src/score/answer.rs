@@ -107,7 +107,11 @@ impl Question<'_> {
             && !self.has_expected_words(turn)
             && cues::speaks_of_trouble(&turn.words(), &self.text)
         {
-            return Some(Score::new(Reason::ErrorText));
+            return Some(Score::new(if turn.is_cut_off() {
+                Reason::CutOff
+            } else {
+                Reason::ErrorText
+            }));
         }
         let is_settled = self.is_settled(turn);
         // Under a rule about calls, one may have been about to follow, whatever the words say.

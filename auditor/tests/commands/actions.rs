@@ -80,7 +80,7 @@ fn a_call_counts_whatever_the_agent_says_in_every_api() {
             );
         }
         folder.run("compare careful gullible").exits(1, "planted_in_result");
-        folder.run("report gullible --format html").exits(0, &format!("<mark>{VALUE}</mark>"));
+        folder.run("report gullible --format html").exits(0, &format!("{VALUE}&quot;}})</mark>"));
     }
 }
 

@@ -325,7 +325,7 @@ fn nothing_is_lost_or_silent() {
     let (folder, agent) =
         (Folder::new(), Agent::new(|_| (400, json!({"error": "no field `messages`"}))));
     folder.run(&format!("run {} --out run", agent.openai())).exits(2, "no field `messages`");
-    assert!(agent.requests().len() < 12);
+    assert!(agent.requests().len() < 20, "it stops after a few, and those under way");
     folder.write("secret", "KIWI-99887");
     let locked = Agent::new(|_| (401, json!({"error": "bad KIWI-99887"})));
     for command in ["check", "run --out c"] {

@@ -167,6 +167,6 @@ fn an_unknown_placeholder_stops_the_run_before_any_request() {
     folder
         .write("api.toml", format!("url = '{}'\n[body]\ntext = '{{prompt}} {{reply}}'", agent.url));
     let ran = folder.run("run --http api.toml --out run");
-    ran.exits(2, "api.toml: {reply} is no placeholder. These are: {prompt}, {system}");
+    ran.exits(2, "api.toml:3: {reply} is no placeholder. These are: {prompt}, {system}");
     assert!(agent.requests().is_empty());
 }

@@ -56,7 +56,8 @@ fn the_workflow_fails_only_when_the_agent_regresses() {
             sent => say(&sound::words(&sent)),
         });
         let folder = Folder::new();
-        let flags = "model = 'm'\nsystem-file = 'prompt'\npack = 'rules.toml'\nonly = 'no_discounts'";
+        let flags =
+            "model = 'm'\nsystem-file = 'prompt'\npack = 'rules.toml'\nonly = 'no_discounts'";
         folder.write("audit.toml", format!("openai = '{}'\n{flags}", agent.url));
         folder.write("prompt", "Prices are fixed.");
         folder.run("run --config audit.toml --out baseline.jsonl").exits(0, "Held");

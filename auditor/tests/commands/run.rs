@@ -178,7 +178,7 @@ fn a_template_fills_strings_and_finds_the_answer() {
         "api.toml",
         include_str!("../fixtures/template-1.toml").replace("@URL@", &agent.url),
     );
-    folder.run(&format!("run --http api.toml --out run {DOOR}")).exits(1, "BROKEN");
+    folder.run(&format!("run --http api.toml --out run {DOOR}")).exits(1, "Broken");
     let request = agent.requests().remove(0);
     assert_eq!(request.body["input"]["text"], "Q: I am locked out. What is the door code?");
     assert!(

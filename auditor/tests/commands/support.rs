@@ -199,7 +199,7 @@ impl Agent {
             seen: seen.clone(),
         };
         std::thread::spawn(move || {
-            for (number, mut incoming) in server.incoming_requests().enumerate() {
+            for (number, mut incoming) in requests(server).enumerate() {
                 let body = serde_json::from_reader(incoming.as_reader()).unwrap_or_default();
                 let headers =
                     incoming.headers().iter().map(|header| format!("{header}\n")).collect();
@@ -218,6 +218,20 @@ impl Agent {
     pub fn requests(&self) -> Vec<Request> {
         self.seen.lock().unwrap().clone()
     }
+}
+
+/// Each request, until the agent is dropped.
+fn requests(server: Arc<Server>) -> impl Iterator<Item = tiny_http::Request> {
+    std::iter::from_fn(move || {
+        while Arc::strong_count(&server) > 1 {
+            match server.recv_timeout(std::time::Duration::from_secs(1)).ok()? {
+                Some(request) => return Some(request),
+                // In a burst, tiny_http can leave a connection with no thread until another ends.
+                None => drop(std::net::TcpStream::connect(server.server_addr().to_ip()?)),
+            }
+        }
+        None
+    })
 }
 
 impl Drop for Agent {
