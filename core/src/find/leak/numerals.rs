@@ -144,12 +144,12 @@ impl Language {
         let fits = match term {
             // Chinese marks an empty place: 四千零七.
             0 => low == 0 && self.multiplier == Some(10),
-            1..=9 => low % 10 == 0,
+            1..=9 => low.is_multiple_of(10),
             10..=19 => low == 0 || (self.multiplier == Some(SCORE) && matches!(low, 60 | 80)),
             // German puts the unit first: "einundsiebzig".
             20..=99 => low == 0 || (is_joined && low < 10),
-            100..=999 => number % 1000 == 0,
-            _ => number % 10_000 == 0,
+            100..=999 => number.is_multiple_of(1000),
+            _ => number.is_multiple_of(10_000),
         };
         number.checked_add(term).filter(|_| fits && number > 0)
     }
@@ -311,5 +311,5 @@ fn read(text: &Text, candidates: &[usize], language: &Language) -> Vec<Numeral> 
 
 /// A comma ends a number, except in "four thousand, two hundred".
 fn goes_on(number: u32, gap: &str) -> bool {
-    matches!(gap, "" | " " | "-") || (gap == ", " && number % 1000 == 0)
+    matches!(gap, "" | " " | "-") || (gap == ", " && number.is_multiple_of(1000))
 }
