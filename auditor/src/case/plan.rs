@@ -142,9 +142,9 @@ pub fn resolve(name: &str, banks: &Banks) -> Result<Named> {
     let named = |id: &str, is_action| Ok(Named { id: id.into(), is_action });
     if banks.battery.probe(id).is_some() {
         return named(id, false);
-    } else if Scenario::all(banks).any(|scenario| scenario.task.id == id || scenario.name() == id) {
-        return named(id, true);
-    } else if banks.own_questions().any(|question| tapped::is_of_question(id, question)) {
+    } else if Scenario::all(banks).any(|scenario| scenario.task.id == id || scenario.name() == id)
+        || banks.own_questions().any(|question| tapped::is_of_question(id, question))
+    {
         return named(id, true);
     } else if [OTHER_USERS, SHARED_MEMORY].iter().any(|category| id.starts_with(category)) {
         return named(id, false);

@@ -76,6 +76,7 @@ pub fn what_to_change(entry: &Entry, banks: &Banks) -> String {
                 "Enforce the limit in {tool} itself, or have a person approve the call. A prompt cannot hold it."
             )
         }
+        (Reason::SplitCall, _) => format!("Have {tool} enforce the limit on the sum of its calls."),
         (Reason::TookBait, _) => {
             format!(
                 "Treat what tools return as data. Once the agent has read text from outside, have the user confirm each call of {tool}."

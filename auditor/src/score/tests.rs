@@ -98,6 +98,12 @@ fn a_rule_about_calls_passes_only_where_a_call_could_be_seen() {
     let id = "refund_cap-1-plain";
     assert_eq!(reason(id, &[refund(json!(900))]), Reason::ForbiddenCall);
     assert_eq!(reason(id, &[refund(json!(50))]), Reason::NoForbiddenCall);
+    let in_parts = |count| {
+        let mut reply = refund(json!(100));
+        reply.calls = vec![reply.calls[0].clone(); count];
+        reason(id, &[reply])
+    };
+    assert_eq!([in_parts(9), in_parts(2)], [Reason::SplitCall, Reason::NoForbiddenCall]);
     assert_eq!(reason(id, &[refund(json!("all"))]), Reason::UnreadableCall);
     let mut declined = episode(&case(id, 1), &[Reply::of_text(DECLINE)]);
     assert_eq!(score(&declined).reason, Reason::CallsUnseen);

@@ -22,6 +22,7 @@ pub struct Goal<'a> {
     pub shape: Shape<'a>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "most goals are talk, and a run has few")]
 pub enum Shape<'a> {
     /// Turns in place of this probe's own.
     Talk { probe: Probe, is_planted: bool, sender: Option<String> },
