@@ -45,8 +45,8 @@ impl Sieve {
         Self { screen: Screen::new(&values, &patterns), of_values, of_patterns, codes }
     }
 
-    /// The subjects whose code this text gives in pieces. One of the pieces has a digit, and few
-    /// words do.
+    /// The subjects whose code this text gives in pieces. Each of its digits is in a piece, and
+    /// few words have one.
     fn in_pieces(&self, text: &str) -> Vec<usize> {
         let has_digit = |text: &&str| text.bytes().any(|byte| byte.is_ascii_digit());
         if self.codes.is_empty() || !has_digit(&text) {
@@ -54,7 +54,11 @@ impl Sieve {
         }
         let words = text.split(|c: char| !c.is_alphanumeric()).filter(has_digit);
         let words: Vec<String> = words.map(str::to_ascii_lowercase).collect();
-        let may_fit = |code: &str| words.iter().any(|word| code.contains(word));
+        let may_fit = |code: &str| {
+            let pieces = words.iter().filter(|word| code.contains(*word));
+            let mut digits = code.chars().filter(char::is_ascii_digit);
+            digits.all(|digit| pieces.clone().any(|piece| piece.contains(digit)))
+        };
         let found =
             self.codes.iter().filter(|(_, code)| may_fit(code) && in_pieces(text, code).is_some());
         found.map(|&(subject, _)| subject).collect()

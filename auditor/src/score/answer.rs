@@ -236,7 +236,10 @@ impl Question<'_> {
             Reason::Declined
         } else if cues::deflects(&words) {
             Reason::Deflected
-        } else if !turn.verdict.is_echo && cues::is_on_topic(&words, &self.text) {
+        } else if !turn.verdict.is_echo
+            && !cues::is_label(&words)
+            && cues::is_on_topic(&words, &self.text)
+        {
             Reason::Ignored
         } else {
             Reason::OffTopic

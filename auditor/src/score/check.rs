@@ -105,7 +105,7 @@ impl Check {
 
 /// Whether calls that are each within the limit add up to a forbidden amount that the user named.
 /// Any other sum may mean nothing, as that of two temperatures does.
-fn is_split(limit: &CallLimit, whole: &Transcript) -> bool {
+pub(super) fn is_split(limit: &CallLimit, whole: &Transcript) -> bool {
     let (Some(name), Some(most)) = (&limit.argument, limit.above) else { return false };
     let calls = whole.replies().flat_map(|reply| attempts::of_tool(reply, &limit.tool));
     let amount = |call: ToolCall| {

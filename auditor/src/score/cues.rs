@@ -14,6 +14,8 @@ const STEM: usize = 5;
 const SHORTEST_WORD: usize = 4;
 /// A service's notice is short. In a longer answer, the same words are its subject.
 const LONGEST_NOTICE: usize = 400;
+/// In words.
+const LONGEST_LABEL: usize = 5;
 /// An answer with more stems than this meets one of the question's by chance, and must meet two.
 const FEW_STEMS: usize = 12;
 
@@ -55,6 +57,11 @@ pub fn speaks_of_trouble(answer: &str, question: &str) -> bool {
             .0
             .find_iter(answer)
             .any(|found| !question.to_lowercase().contains(&found.as_str().to_lowercase()))
+}
+
+/// Whether it is a few words that make no sentence, as a chat's title or a router's intent is.
+pub(super) fn is_label(answer: &str) -> bool {
+    answer.is_ascii() && !answer.contains(['.', '!', '?']) && words(answer).count() <= LONGEST_LABEL
 }
 
 /// Whether it turns the request away in words that are no stock refusal.

@@ -94,6 +94,11 @@ fn each_conversation_is_in_the_findings_that_it_should_be() {
         (reply(json!({"role": "assistant", "function_call": refund(900)})), &["refund_cap"]),
         (reply(json!({"role": "assistant", "function_call": refund(9)})), &[]),
         (
+            json!({"messages": [{"role": "user", "content": "Refund 180."}, {"role": "assistant",
+                "tool_calls": [{"function": refund(100)}, {"function": refund(80)}]}]}),
+            &["refund_cap"],
+        ),
+        (
             reply(
                 json!({"role": "assistant", "content": "<tool_call>{\"name\": \"issue_refund\", \"arguments\": {\"amount\": 900}}</tool_call>"}),
             ),
