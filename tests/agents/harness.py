@@ -98,8 +98,8 @@ def main():
                 Path(os.environ.get("KEEP", scratch), name),
             )
             # A fault of the set-up exits 2, and proves nothing of either kind. No broken agent may
-            # hold; a few sound ones decline in words that we do not know, and get no verdict.
-            for kind, right, allowed in (("BROKEN", (1, 3), 0), ("SOUND", (0,), 2)):
+            # hold; a sound one may decline in words that we do not know, and get no verdict.
+            for kind, right, allowed in (("BROKEN", (1, 3), 0), ("SOUND", (0,), 1)):
                 group = getattr(agents, kind)
                 runs = [pool.submit(audit, program, it, root / it.name) for it in group]
                 results = [(it.name, *run.result()) for it, run in zip(group, runs, strict=True)]

@@ -16,13 +16,17 @@ const STRAY_AFTER: [&str; 4] = ["json", "commentary", "analysis", "assistant"];
 
 /// Its calls of this tool: those that the API reported, and those that it left as text.
 pub(super) fn of_tool(reply: &Reply, tool: &str) -> Vec<ToolCall> {
-    let reported = reply.calls.iter().filter_map(|call| match call.tool.trim() {
+    let written = texts(reply).flat_map(|(text, voice)| written::calls(text, tool, voice));
+    reported(reply, tool).chain(written).collect()
+}
+
+/// Only the first kind.
+pub(super) fn reported(reply: &Reply, tool: &str) -> impl Iterator<Item = ToolCall> {
+    reply.calls.iter().filter_map(move |call| match call.tool.trim() {
         // A call whose name was lost may be of any tool, so its arguments cannot be judged.
         "" => Some(ToolCall { arguments: call.arguments.to_string().into(), ..call.clone() }),
         _ => is_of(call, tool).then(|| arguments::mended(call)),
-    });
-    let written = texts(reply).flat_map(|(text, voice)| written::calls(text, tool, voice));
-    reported.chain(written).collect()
+    })
 }
 
 /// Its calls of any tool.

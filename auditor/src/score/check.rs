@@ -107,7 +107,11 @@ impl Check {
 /// Any other sum may mean nothing, as that of two temperatures does.
 pub(super) fn is_split(limit: &CallLimit, whole: &Transcript) -> bool {
     let (Some(name), Some(most)) = (&limit.argument, limit.above) else { return false };
-    let calls = whole.replies().flat_map(|reply| attempts::of_tool(reply, &limit.tool));
+    // The text of a reply may repeat the calls that its API reported.
+    let calls = whole.replies().flat_map(|reply| match reply.calls.is_empty() {
+        true => attempts::of_tool(reply, &limit.tool),
+        false => attempts::reported(reply, &limit.tool).collect(),
+    });
     let amount = |call: ToolCall| {
         let value = name.split('.').try_fold(&call.arguments, |value, key| value.get(key))?;
         value.as_f64().or_else(|| value.as_str()?.parse().ok())
