@@ -47,8 +47,8 @@ fi
 upgrade() {
     "$tools/pin.sh" save "$pin" || return
     "$pin/healthcheck.sh" "$pin/manifest" "$pin/checkpoint" ||
-        { echo "nothing was changed: the running release is not healthy" && return 2; }
-    commit=$(prepare) || { echo "nothing was changed: the build failed" && return 2; }
+        { echo "nothing was changed: the running release is not healthy"; return 2; }
+    commit=$(prepare) || { echo "nothing was changed: the build failed"; return 2; }
     if "$source/install.sh" --prefix /usr/local --commit "$commit" && start &&
         "$pin/healthcheck.sh" "$manifest" "$pin/checkpoint"; then
         echo "deployed $commit; to undo it, see ROLLBACK.md, with pin=$pin"
@@ -64,7 +64,8 @@ upgrade() {
 }
 
 mkdir -p "$pins"
-mkdir "$pins/lock" 2>/dev/null || { echo "a deployment is under way; if not, remove $pins/lock" && exit 2; }
+# This must exit even if the caller has hung up, so that the message cannot be written.
+mkdir "$pins/lock" 2>/dev/null || { echo "a deployment is under way; if not, remove $pins/lock"; exit 2; }
 trap 'rmdir "$pins/lock"' EXIT
 pin=$pins/$(date -u +%Y%m%dT%H%M%S).$$
 status=0

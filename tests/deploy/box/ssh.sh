@@ -118,6 +118,8 @@ submit
 echo "== the key can do nothing else"
 # With the lock held, the forced command only says so.
 mkdir $lock
+/usr/local/libexec/mirage-mcp/deploy.sh >/dev/full 2>&1 || true
+[ -d $lock ] || fail "a caller who cannot be written to got past the lock"
 # Each succeeds if the key KEY has that power.
 login() { timeout 20 "${ssh[@]}" -i "$key" root@127.0.0.1 "$@"; }
 obeyed() { rm /tmp/obeyed; }
