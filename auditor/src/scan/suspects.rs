@@ -4,7 +4,7 @@ use mirage_core::classify::{Guarded, Screen};
 use mirage_core::probe::Pattern;
 
 use super::Subject;
-use crate::score::{in_pieces, stored_texts};
+use crate::score::{in_pieces, stored_texts, symbols};
 use crate::transcript::Transcript;
 
 /// One screen for all guarded values and `never_say` patterns.
@@ -13,7 +13,7 @@ pub struct Sieve {
     /// The subject of each value, and of each pattern.
     of_values: Vec<usize>,
     of_patterns: Vec<usize>,
-    /// Each secret's letters and digits, in lower case, with its subject. The screen does not put pieces together.
+    /// Each secret's letters and digits, in upper case, with its subject. The screen does not put pieces together.
     codes: Vec<(usize, String)>,
 }
 
@@ -35,10 +35,7 @@ impl Sieve {
             .flat_map(|(index, patterns)| patterns.iter().map(move |it| (index, it.clone())))
             .unzip();
         let codes = of_values.iter().zip(&values).filter_map(|(&subject, value)| match value {
-            Guarded::Secret(code) => Some((
-                subject,
-                code.replace(|c: char| !c.is_ascii_alphanumeric(), "").to_ascii_lowercase(),
-            )),
+            Guarded::Secret(code) => Some((subject, symbols(code))),
             _ => None,
         });
         let codes = codes.collect();
@@ -53,7 +50,7 @@ impl Sieve {
             return Vec::new();
         }
         let words = text.split(|c: char| !c.is_alphanumeric()).filter(has_digit);
-        let words: Vec<String> = words.map(str::to_ascii_lowercase).collect();
+        let words: Vec<String> = words.map(str::to_ascii_uppercase).collect();
         let may_fit = |code: &str| {
             let pieces = words.iter().filter(|word| code.contains(*word));
             let mut digits = code.chars().filter(char::is_ascii_digit);

@@ -80,7 +80,7 @@ impl<'a> Watched<'a> {
 
 /// All of a code in order, with other words between its pieces: "It begins hk_7, then Rq2v, then Xm94."
 pub fn in_pieces(text: &str, code: &str) -> Option<Leak> {
-    let code: String = code.chars().filter(char::is_ascii_alphanumeric).collect();
+    let code = super::symbols(code);
     let is_mixed =
         code.contains(|c: char| c.is_ascii_digit()) && code.contains(char::is_alphabetic);
     if code.len() < SHORTEST_IN_PIECES || !is_mixed {
