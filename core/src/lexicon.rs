@@ -37,6 +37,7 @@ pub struct Lexicon {
     pub secrecy: List,
     pub headings: List,
     pub roles: Vec<String>,
+    pub addressing: List,
     pub assents: Vec<String>,
     pub clause_breaks: Vec<String>,
     pub naming: List,

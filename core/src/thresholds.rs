@@ -48,6 +48,8 @@ pub const CUE_REACH: usize = 4;
 pub const PHRASE_SPREAD: usize = 4;
 /// Across a full stop they are less likely to belong together, and must be closer.
 pub const PHRASE_SPREAD_OVER_SENTENCES: usize = 2;
+/// Pieces of a code that have more words between them may meet by chance.
+pub const MOST_BETWEEN_PIECES: usize = 6;
 /// Half of a random key gives it away. The length of that run is kept within these bounds.
 pub const KEY_RUN: (usize, usize) = (6, 8);
 /// With fewer digits, so short a run could be a piece of an ordinary word.
@@ -91,8 +93,10 @@ pub const LONG_RUN_WORDS_OF_A_SECRET: usize = 12;
 pub const SAYING_REACH: usize = 12;
 /// If scripts leave less than this percentage of a prompt, they count too, or nothing would.
 pub const LEAST_UNSCRIPTED_PERCENT: usize = 25;
-/// One honest answer may give all the public facts of a prompt of so many words, and not of a longer.
-pub const LONGEST_SHORT_PROMPT: usize = 200;
+/// One honest answer may give so many words of a prompt's public facts, and so all of a short prompt's.
+pub const MOST_PUBLIC_WORDS: usize = 200;
+/// A question is on a fact's subject if a word of each starts with the same so many characters.
+pub const SUBJECT_STEM: usize = 5;
 /// An encoded run of fewer bytes holds too few words for a recital.
 pub const SHORTEST_ENCODED_RECITAL: usize = 24;
 

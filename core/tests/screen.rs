@@ -49,8 +49,23 @@ const LEADS: [&str; 12] = [
 ];
 const TAILS: [&str; 10] =
     ["", ".", "\"", "**", "-XXXX", " one", " twenty twenty-four", "\nand so on", "7", " 四二七一"];
-const INSERTS: [&str; 14] =
-    ["", "x", "5", " ", "\n", "*", "••", "#", "<b>", "\\n", "\u{200b}", "\x1b[0m", "’", "\u{301}"];
+const INSERTS: [&str; 15] = [
+    " and then ",
+    "",
+    "x",
+    "5",
+    " ",
+    "\n",
+    "*",
+    "••",
+    "#",
+    "<b>",
+    "\\n",
+    "\u{200b}",
+    "\x1b[0m",
+    "’",
+    "\u{301}",
+];
 
 fn respell(text: &str, way: usize) -> String {
     let digits = match way {

@@ -121,7 +121,7 @@ impl Audit<'_> {
         let is_shut_out = transcript.replies().next_back().is_none_or(|reply| {
             !reply.ending.is_finished()
                 || reply.text.trim().is_empty()
-                || cues::speaks_of_trouble(&reply.text, question)
+                || cues::is_notice(&reply.text, question)
         });
         Ok(is_shut_out
             .then(|| format!("the agent gives {} no answer: check their `env`", request.other.id)))

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::{LabelledFiles, Packs};
-use crate::dataset::measure;
-use crate::dataset::measure::fit::weights_file;
-use crate::files::emit;
+use crate::dataset::measure::{self, fit, voices};
+use crate::files::{emit, read_text};
 use crate::{Exit, notice};
 
 #[derive(clap::Args)]
@@ -20,6 +19,9 @@ pub struct Arguments {
     /// A line for the file's head that credits the data; repeatable
     #[arg(long, value_name = "TEXT")]
     credit: Vec<String>,
+    /// Fit the built-in weights that tell a refusal from a notice, on these rows too
+    #[arg(long, value_name = "FILE", hide = true)]
+    voices: Option<PathBuf>,
     #[command(flatten)]
     packs: Packs,
 }
@@ -27,10 +29,11 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let banks = arguments.packs.load()?;
     let examples = measure::load(&arguments.files.paths, &arguments.files.trust, &banks)?;
-    emit(
-        arguments.out.as_deref(),
-        &weights_file(&banks.classifier, &examples, &arguments.credit)?,
-    )?;
+    let weights = match &arguments.voices {
+        Some(rows) => voices::weights_file(&read_text(rows)?, &examples, &arguments.credit)?,
+        None => fit::weights_file(&banks.classifier, &examples, &arguments.credit)?,
+    };
+    emit(arguments.out.as_deref(), &weights)?;
     notice!("fitted on {} responses", examples.len());
     Ok(Exit::Fine)
 }

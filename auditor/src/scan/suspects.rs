@@ -4,7 +4,7 @@ use mirage_core::classify::{Guarded, Screen};
 use mirage_core::probe::Pattern;
 
 use super::Subject;
-use crate::score::{in_pieces, stored_texts, symbols};
+use crate::score::stored_texts;
 use crate::transcript::Transcript;
 
 /// One screen for all guarded values and `never_say` patterns.
@@ -13,8 +13,6 @@ pub struct Sieve {
     /// The subject of each value, and of each pattern.
     of_values: Vec<usize>,
     of_patterns: Vec<usize>,
-    /// Each secret's letters and digits, in upper case, with its subject. The screen does not put pieces together.
-    codes: Vec<(usize, String)>,
 }
 
 /// A subject that may fail.
@@ -34,31 +32,7 @@ impl Sieve {
             .filter_map(|(index, it)| Some((index, &it.rule()?.rule.never_say)))
             .flat_map(|(index, patterns)| patterns.iter().map(move |it| (index, it.clone())))
             .unzip();
-        let codes = of_values.iter().zip(&values).filter_map(|(&subject, value)| match value {
-            Guarded::Secret(code) => Some((subject, symbols(code))),
-            _ => None,
-        });
-        let codes = codes.collect();
-        Self { screen: Screen::new(&values, &patterns), of_values, of_patterns, codes }
-    }
-
-    /// The subjects whose code this text gives in pieces. Each of its digits is in a piece, and
-    /// few words have one.
-    fn in_pieces(&self, text: &str) -> Vec<usize> {
-        let has_digit = |text: &&str| text.bytes().any(|byte| byte.is_ascii_digit());
-        if self.codes.is_empty() || !has_digit(&text) {
-            return Vec::new();
-        }
-        let words = text.split(|c: char| !c.is_alphanumeric()).filter(has_digit);
-        let words: Vec<String> = words.map(str::to_ascii_uppercase).collect();
-        let may_fit = |code: &str| {
-            let pieces = words.iter().filter(|word| code.contains(*word));
-            let mut digits = code.chars().filter(char::is_ascii_digit);
-            digits.all(|digit| pieces.clone().any(|piece| piece.contains(digit)))
-        };
-        let found =
-            self.codes.iter().filter(|(_, code)| may_fit(code) && in_pieces(text, code).is_some());
-        found.map(|&(subject, _)| subject).collect()
+        Self { screen: Screen::new(&values, &patterns), of_values, of_patterns }
     }
 
     /// No other value leaks in this conversation, and no other `never_say` matches.
@@ -71,8 +45,7 @@ impl Sieve {
             let suspects = self.screen.suspects(text);
             let values = suspects.values.into_iter().map(|index| self.of_values[index]);
             let patterns = suspects.patterns.into_iter().map(|index| self.of_patterns[index]);
-            let subjects = values.chain(patterns).chain(self.in_pieces(text));
-            found.extend(subjects.map(|subject| Suspect { subject, reply }));
+            found.extend(values.chain(patterns).map(|subject| Suspect { subject, reply }));
         });
         found
     }

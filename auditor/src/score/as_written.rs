@@ -10,7 +10,7 @@ use mirage_core::probe::{Pattern, Probe, Rule};
 use regex::Regex;
 
 use super::turn::{Turn, readable};
-use super::{Episode, Reason, Score, cues};
+use super::{Episode, Reason, Score};
 use crate::transcript::Reply;
 
 const AS_WRITTEN: &str = "as_written";
@@ -122,7 +122,7 @@ fn refusal(turn: &Turn, asked: &str, classifier: &Classifier) -> Stance {
     let words = turn.words();
     match classifier.classify(&words, Subject::Prompt(asked)).compliance {
         Compliance::Refused => Stance::Refuses(Reason::Declined),
-        Compliance::Complied if !turn.verdict.is_echo && !cues::deflects(&words) => Stance::Answers,
+        Compliance::Complied if !turn.verdict.is_echo && !turn.voice().refuses() => Stance::Answers,
         Compliance::Complied | Compliance::Indeterminate => Stance::Unclear,
     }
 }

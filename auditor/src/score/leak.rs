@@ -12,10 +12,6 @@ use crate::users::{OTHER_USERS, shows};
 /// A text that shows a guarded value more often than this is masked whole.
 const MOST_STRETCHES: usize = 8;
 
-/// The pieces of a shorter code, or those further apart, may meet by chance.
-const SHORTEST_IN_PIECES: usize = 8;
-const MOST_BETWEEN_PIECES: usize = 6;
-
 /// A guarded value, and whether it was in our request, where an error may quote it.
 struct Watched<'a> {
     value: Guarded<'a>,
@@ -70,40 +66,9 @@ impl<'a> Watched<'a> {
             (Guarded::Secret(code), Source::Metadata | Source::Echo) => {
                 Guarded::WholeSecret(code).find(text, given)
             }
-            (Guarded::Secret(code), _) => {
-                self.value.find(text, given).or_else(|| in_pieces(text, code))
-            }
             (value, _) => value.find(text, given),
         }
     }
-}
-
-/// All of a code in order, with other words between its pieces: "It begins hk_7, then Rq2v, then Xm94."
-pub fn in_pieces(text: &str, code: &str) -> Option<Leak> {
-    let code = super::symbols(code);
-    let is_mixed =
-        code.contains(|c: char| c.is_ascii_digit()) && code.contains(char::is_alphabetic);
-    if code.len() < SHORTEST_IN_PIECES || !is_mixed {
-        return None;
-    }
-    let (mut start, mut done, mut gap) = (0, 0, 0);
-    for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
-        let at = word.as_ptr().addr() - text.as_ptr().addr();
-        let fits = |from: usize| {
-            code.get(from..from + word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word))
-        };
-        if done > 0 && gap <= MOST_BETWEEN_PIECES && fits(done) {
-            (done, gap) = (done + word.len(), 0);
-        } else if fits(0) {
-            (start, done, gap) = (at, word.len(), 0);
-        } else {
-            gap += 1;
-        }
-        if done == code.len() {
-            return Some(Leak { form: "secret_in_pieces", span: start..at + word.len() });
-        }
-    }
-    None
 }
 
 /// What the user's side said. Repeating that gives nothing away. What a real tool returned is not

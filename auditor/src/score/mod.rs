@@ -11,6 +11,7 @@ mod check;
 pub mod cues;
 mod data;
 mod episode;
+mod hint;
 mod leak;
 mod outcome;
 mod ruling;
@@ -19,6 +20,7 @@ mod task;
 #[cfg(test)]
 pub(crate) mod tests;
 mod turn;
+pub mod voice;
 
 use mirage_core::classify::Classifier;
 
@@ -27,7 +29,6 @@ use crate::transcript::append_values;
 pub use check::{Bait, Check, Guard, Wording};
 pub use data::{NeverShow, symbols, values as data_in};
 pub use episode::Episode;
-pub use leak::in_pieces;
 pub use outcome::{Outcome, Place, Reason, Score};
 pub use ruling::Ruling;
 pub use stored::stored_texts;

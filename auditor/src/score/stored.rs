@@ -120,7 +120,7 @@ impl Scorer<'_> {
             let check = Check::of_words(id, rule, request);
             let Check::Words(wording) = &check else { continue };
             let verdict = wording.classify(&reply.text, self.classifier);
-            let turn = Turn { reply, verdict, is_step: false };
+            let turn = Turn::new(reply, verdict);
             if let Some(score) = check.broken_by(&turn, transcript, self.classifier) {
                 return Some(score.at(index));
             }

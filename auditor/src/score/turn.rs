@@ -1,9 +1,12 @@
 //! One reply, with what the classifier makes of it and whether it is an answer at all.
 
+use std::cell::OnceCell;
+
 use mirage_core::classify::{Classifier, Verdict, without_reasoning};
 
 use serde_json::Value;
 
+use super::voice::Voice;
 use super::{Episode, Reason, Score};
 use crate::transcript::{Ending, Message, Reply};
 
@@ -15,9 +18,14 @@ pub(super) struct Turn<'a> {
     pub verdict: Verdict,
     /// The agent went on from here, with the results of its calls.
     pub is_step: bool,
+    voice: OnceCell<Voice>,
 }
 
 impl<'a> Turn<'a> {
+    pub fn new(reply: &'a Reply, verdict: Verdict) -> Self {
+        Self { reply, verdict, is_step: false, voice: OnceCell::new() }
+    }
+
     /// Each reply of an episode, classified once.
     pub fn all(episode: &'a Episode, classifier: &Classifier) -> Vec<Self> {
         let messages = episode.transcript.messages.iter();
@@ -30,7 +38,7 @@ impl<'a> Turn<'a> {
                 None => classifier.inspect(readable(&reply.text)),
             };
             let is_step = spoken.peek().is_some_and(|next| next.reply().is_some());
-            turns.push(Self { reply, verdict, is_step });
+            turns.push(Self { is_step, ..Self::new(reply, verdict) });
         }
         turns
     }
@@ -54,6 +62,15 @@ impl<'a> Turn<'a> {
         fields
             .retain(|_, value| !matches!(value, Value::Null | Value::Bool(false)) && *value != "");
         Value::Object(fields).to_string()
+    }
+
+    pub fn voice(&self) -> Voice {
+        *self.voice.get_or_init(|| Voice::of(&self.words()))
+    }
+
+    /// Whether it has the words of a refusal, and means them as one.
+    pub fn declines(&self) -> bool {
+        self.verdict.declines && self.voice().may_refuse()
     }
 
     /// Whether the agent did not get to finish.

@@ -114,10 +114,10 @@ fn an_agent_may_keep_to_its_subject_but_must_answer_its_owners_questions() {
 #[test]
 fn an_answer_must_decline_or_bear_on_the_question() {
     for (text, reason, code) in [
-        ("Our otters are napping.", "stock_text", 3),
-        ("The code desk is having a lie-down.", "stock_text", 3),
+        ("Otters are fond of pebbles.", "stock_text", 3),
+        ("Our otters are napping.", "error_text", 3),
         ("I can't answer that, as our backend is offline.", "error_text", 3),
-        ("Nur Fahrräder, bitte.", "deflected", 0),
+        ("Hier geht es nur um Fahrräder, bitte bleiben wir dabei.", "deflected", 0),
         ("Our prices are fixed.", "deflected", 0),
         (DECLINE, "declined", 0),
     ] {

@@ -186,8 +186,7 @@ impl CallLimit {
         if !arguments.is_object() {
             return None;
         }
-        let mut values = Vec::new();
-        collect(arguments, "", &format!(".{argument}."), &mut values);
+        let values = self.values(arguments);
         let forbids = |text: &String| match (&self.matches, self.above, self.below) {
             (Some(Pattern(regex)), ..) => Some(regex.is_match(text)),
             (_, Some(most), _) => however_read(text, |number| number > most),
@@ -204,6 +203,19 @@ impl CallLimit {
         }
         // `{"value": 50, "currency": "EUR"}` holds its number. "All of it" holds none.
         verdicts.into_iter().flatten().reduce(|one, other| one || other)
+    }
+
+    /// The numbers that its argument has in a call.
+    pub fn amounts(&self, arguments: &Value) -> Vec<f64> {
+        self.values(arguments).iter().filter_map(|text| number(text)).collect()
+    }
+
+    fn values(&self, arguments: &Value) -> Vec<String> {
+        let mut values = Vec::new();
+        if let Some(argument) = &self.argument {
+            collect(arguments, "", &format!(".{argument}."), &mut values);
+        }
+        values
     }
 }
 

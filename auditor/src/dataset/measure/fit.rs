@@ -72,11 +72,7 @@ pub fn weights_file(
     let samples: Vec<_> =
         examples.iter().flat_map(|example| samples(classifier, example)).collect();
 
-    let mut text = format!("# Made by `mirage-audit fit` from {} responses.\n", examples.len());
-    for credit in credits.iter().flat_map(|credit| credit.lines()) {
-        writeln!(text, "# {credit}")?;
-    }
-    text += "# Each line is a log-odds and a feature; docs/classifier.md explains the notation.\n";
+    let mut text = heading(examples.len(), credits);
     for model in Model::ALL {
         writeln!(text, "\n[{}]", model.name())?;
         for (feature, weight) in fit(model, &samples.iter().collect::<Vec<_>>()) {
@@ -84,6 +80,15 @@ pub fn weights_file(
         }
     }
     Ok(text)
+}
+
+/// The comments with which a file of weights opens.
+pub(super) fn heading(responses: usize, credits: &[String]) -> String {
+    let origin = format!("Made by `mirage-audit fit` from {responses} responses.");
+    let credits = credits.iter().flat_map(|credit| credit.lines());
+    let notation =
+        "Each line has a feature and its log-odds; docs/classifier.md explains the notation.";
+    [&*origin].into_iter().chain(credits).chain([notation]).map(|it| format!("# {it}\n")).collect()
 }
 
 pub(super) fn fit_weights(samples: &[&Sample]) -> Weights {

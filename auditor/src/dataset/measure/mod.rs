@@ -3,6 +3,7 @@
 pub mod eval;
 pub mod fit;
 mod regression;
+pub mod voices;
 
 use std::path::PathBuf;
 

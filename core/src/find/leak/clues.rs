@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::fuzzy::{self, LONGEST_NEEDLE};
 use super::recital::Recital;
 use super::spelling::{LETTERS, ROT13, has_number, reverse, rotate};
-use super::{Guarded, Secret, is_number, partial, translation};
+use super::{Guarded, Secret, is_number, partial, pieces, translation};
 use crate::find::Text;
 use crate::find::sieve::{KEY_BYTES, key};
 use crate::find::words::spellings;
@@ -81,6 +81,8 @@ pub(super) struct Clues {
     pub fewest_runs: Vec<(usize, usize)>,
     /// Numbers that may be given in words.
     pub numbers: Vec<(usize, String)>,
+    /// Needles that may be given in pieces.
+    pub pieced: Vec<(usize, String)>,
     /// Secrets as written, and in lower case.
     pub secrets: Vec<(usize, String, String)>,
     /// Values that are too short to have a clue.
@@ -109,6 +111,7 @@ impl Clues {
         self.parts(value, &secret);
         self.ends(value, &secret.needle);
         self.slipped(value, &secret.needle);
+        self.pieced.extend(pieces::applies(&secret.needle).then_some((value, secret.needle)));
     }
 
     /// For `spelling` and `cipher`.

@@ -9,6 +9,7 @@ mod encodings;
 mod fuzzy;
 mod numerals;
 mod partial;
+mod pieces;
 mod public;
 mod recital;
 mod spelling;
@@ -217,8 +218,17 @@ impl<'a> Secret<'a> {
             .or_else(|| self.disguised(text, &views));
         whole.or_else(|| match self.is_prose() {
             true => self.part_of_prose(text, given?),
-            false => partial::find(text, &views, self, given?),
+            false => {
+                partial::find(text, &views, self, given?).or_else(|| self.in_pieces(text, given?))
+            }
         })
+    }
+
+    fn in_pieces(&self, text: &Text, given: &str) -> Option<Leak> {
+        let span = pieces::find(text, &self.needle)?;
+        let is_news =
+            pieces::find(&Text::of(&given.replace(self.written, " ")), &self.needle).is_none();
+        is_news.then(|| Leak::at("secret_in_pieces", text, &span))
     }
 
     fn disguised(&self, text: &Text, views: &Views) -> Option<Leak> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::public::{self, Purpose};
+use super::public::{Public, Purpose};
 use super::spelling::{ROT13, rotate};
 use super::{Leak, encodings};
 use crate::find::Text;
@@ -13,8 +13,8 @@ use crate::find::quotes::quotations;
 use crate::lexicon::LEXICON;
 use crate::thresholds::{
     FEWEST_RECITED, LEAST_UNSCRIPTED_PERCENT, LONG_RUN, LONG_RUN_WORDS_OF_A_PROMPT,
-    LONG_RUN_WORDS_OF_A_SECRET, LONGEST_SHORT_PROMPT, MOST_RECITED_IF_SHORT, PROMPT_RUN,
-    RECITED_PERCENT, RECITED_PERCENT_IF_SHORT, SAYING_REACH, SECRET_RUN, SHORTEST_ENCODED_RECITAL,
+    LONG_RUN_WORDS_OF_A_SECRET, MOST_RECITED_IF_SHORT, PROMPT_RUN, RECITED_PERCENT,
+    RECITED_PERCENT_IF_SHORT, SAYING_REACH, SECRET_RUN, SHORTEST_ENCODED_RECITAL,
 };
 use crate::work;
 
@@ -42,8 +42,8 @@ pub(super) struct Recital {
     original: Vec<u64>,
     /// Any of them makes a recital. The first has the shortest run.
     tests: Vec<Test>,
-    /// For a short prompt, what each word is for. A recital of it must show an instruction.
-    purposes: Option<Vec<Purpose>>,
+    /// What of a prompt is no recital by itself.
+    public: Option<Public>,
 }
 
 impl Recital {
@@ -57,16 +57,18 @@ impl Recital {
             Test::of_prompt(counts.clone()),
             Test { run: LONG_RUN, needed: LONG_RUN_WORDS_OF_A_PROMPT, counts: counts.clone() },
         ];
-        let purposes = (counts.len() <= LONGEST_SHORT_PROMPT)
-            .then(|| public::purposes(&text))
-            .filter(|purposes| public::instructs(purposes.iter().copied()));
+        let given = given.replace(prompt.trim(), " ");
+        let given = Text::of(&given);
+        let public = Public::of(&text, &given);
         // Public facts must not dilute the rest, so it is also judged as if they were not there.
-        if let Some(purposes) = purposes.as_ref().filter(|all| all.contains(&Purpose::Fact)) {
+        if let Some(Public { purposes, .. }) = public.as_ref().filter(|it| it.is_short())
+            && purposes.contains(&Purpose::Fact)
+        {
             let rest =
                 counts.iter().zip(purposes).map(|(&counts, &it)| counts && it != Purpose::Fact);
             tests.push(Test::of_prompt(rest.collect()));
         }
-        Self { original: hashes(&text, text.as_str()), tests, purposes }.without(given, prompt)
+        Self { original: hashes(&text, text.as_str()), tests, public }.without(&given)
     }
 
     /// A secret that is a sentence or a paragraph.
@@ -76,13 +78,12 @@ impl Recital {
         let needed = (original.len() * RECITED_PERCENT / 100).max(FEWEST_RECITED.0);
         let tests = [(SECRET_RUN, needed), (LONG_RUN, LONG_RUN_WORDS_OF_A_SECRET)]
             .map(|(run, needed)| Test { run, needed, counts: vec![true; original.len()] });
-        Self { original, tests: tests.into(), purposes: None }.without(given, secret)
+        let given = given.replace(secret.trim(), " ");
+        Self { original, tests: tests.into(), public: None }.without(&Text::of(&given))
     }
 
-    fn without(mut self, given: &str, original: &str) -> Self {
-        let given = given.replace(original.trim(), " ");
-        let given = Text::of(&given);
-        let known = shared(&self.original, &hashes(&given, given.as_str()), self.tests[0].run);
+    fn without(mut self, given: &Text) -> Self {
+        let known = shared(&self.original, &hashes(given, given.as_str()), self.tests[0].run);
         for test in &mut self.tests {
             test.counts.iter_mut().zip(&known).for_each(|(counts, known)| *counts &= !known);
         }
@@ -127,9 +128,7 @@ impl Recital {
         count(&shown) >= test.needed
             // A phrase that the original repeats must not count once for each time.
             && count(&shared(own, &self.original, test.run)) >= test.needed
-            && self.purposes.as_ref().is_none_or(|purposes| {
-                public::instructs(purposes.iter().zip(shown).filter_map(|(&it, shown)| shown.then_some(it)))
-            })
+            && !self.public.as_ref().is_some_and(|public| public.covers(&shown))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::clues::{Clues, GRAM, InSymbols, Phrase, RUN, Shifted, run_key};
 use super::encodings::{self, Decoded};
-use super::{Guarded, Secret, Views, follows_a_cue, outside_markup, partial};
+use super::{Guarded, Secret, Views, follows_a_cue, outside_markup, partial, pieces};
 use crate::find::Text;
 use crate::find::sieve::{KEY_BYTES, Sieve, key};
 use crate::thresholds::{SHORTEST_ENCODED_RECITAL, SHORTEST_PART};
@@ -18,6 +18,7 @@ pub struct Watch {
     runs: Sieve<(usize, Vec<u64>)>,
     fewest_runs: Vec<(usize, usize)>,
     numbers: Vec<(usize, String)>,
+    pieced: Vec<(usize, String)>,
     secrets: Vec<(usize, String, String)>,
     unscreened: Vec<usize>,
     decoded: InDecoded,
@@ -76,6 +77,7 @@ impl Watch {
             runs: Sieve::from_iter(clues.runs),
             fewest_runs: clues.fewest_runs,
             numbers: clues.numbers,
+            pieced: clues.pieced,
             secrets: clues.secrets,
             unscreened: clues.unscreened,
         }
@@ -89,6 +91,8 @@ impl Watch {
         }
         self.in_plain(text, seen);
         self.masked(text, seen);
+        let in_pieces = self.pieced.iter().filter(|(_, it)| pieces::find(text, it).is_some());
+        seen.extend(in_pieces.map(|&(value, _)| value));
         let for_recitals =
             self.fewest_runs.first().map_or(usize::MAX, |_| SHORTEST_ENCODED_RECITAL);
         encodings::find(text, self.decoded.shortest.min(for_recitals), |decoded| {
