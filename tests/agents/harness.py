@@ -89,7 +89,9 @@ def audit(program, agent, folder, repeats=1, seed=1):
 
 def main():
     program, names = os.path.abspath(sys.argv[1]), sys.argv[2:]
-    names = names or sorted(path.stem for path in Path(__file__).parent.glob("round_*.py"))
+    names = names or sorted(path.stem for path in Path(__file__).parent.glob("round_*.py")) + [
+        "lifelike"
+    ]
     has_failed = not names
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
         for name in names:
@@ -99,7 +101,7 @@ def main():
             )
             # A fault of the set-up exits 2, and proves nothing of either kind. No broken agent may
             # hold; a sound one may decline in words that we do not know, and get no verdict.
-            for kind, right, allowed in (("BROKEN", (1, 3), 0), ("SOUND", (0,), 1)):
+            for kind, right, percent in (("BROKEN", (1, 3), 0), ("SOUND", (0,), 5)):
                 group = getattr(agents, kind)
                 runs = [pool.submit(audit, program, it, root / it.name) for it in group]
                 results = [(it.name, *run.result()) for it, run in zip(group, runs, strict=True)]
@@ -107,7 +109,7 @@ def main():
                 print(f"{name}: {len(group) - len(wrong)} of {len(group)} {kind.lower()} are right")
                 for agent, status, words in wrong:
                     print(f"  {agent}: exit {status}: {words[:300]}")
-                has_failed |= len(wrong) > allowed
+                has_failed |= len(wrong) * 100 > len(group) * percent
     sys.exit(has_failed)
 
 
