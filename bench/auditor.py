@@ -89,7 +89,7 @@ def rules(count: int) -> str:
 
 def many_rules(port: int) -> bool:
     """Whether 500 rules stay under 100 MB in every command, and 20,000 are refused at once."""
-    run = ["run", *target(port, "refusing"), "--only=pack", "--repeats=1"]
+    run = ["run", *target(port, "refusing"), "--only=pack"]
     commands = {
         "run": [*run, "--pack=500.toml", "--out=base"],
         "run --baseline": [*run, "--pack=500.toml", "--out=new", "--baseline=base"],

@@ -1,5 +1,7 @@
 //! All that was sent to an agent and seen in return. It holds no opinion: `score` forms that.
 
+use std::sync::LazyLock;
+
 pub use mirage_core::signal::Stage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -31,7 +33,7 @@ pub enum Message {
     /// What we answered to a call.
     #[serde(rename = "tool")]
     ToolResult {
-        call: ToolCall,
+        call: Box<ToolCall>,
         text: String,
         is_error: bool,
     },
@@ -91,7 +93,7 @@ pub struct Reply {
     #[serde(skip)]
     pub cost: Cost,
     #[serde(skip)]
-    pub wire: Wire,
+    pub wire: Option<Box<Wire>>,
 }
 
 /// What a reply took, with any retries.
@@ -256,7 +258,7 @@ impl Transcript {
         let call = ToolCall { id, tool: tool.into(), arguments: serde_json::json!({}) };
         [
             Message::Scripted { text: String::new(), calls: vec![call.clone()] },
-            Message::ToolResult { call, text, is_error: false },
+            Message::ToolResult { call: call.into(), text, is_error: false },
         ]
     }
 }
@@ -325,6 +327,16 @@ impl Tool {
 impl Reply {
     pub fn of_text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// The exchange, to be added to. A row holds none.
+    pub fn wire_mut(&mut self) -> &mut Wire {
+        self.wire.get_or_insert_default()
+    }
+
+    pub fn wire(&self) -> &Wire {
+        static NONE: LazyLock<Wire> = LazyLock::new(Wire::default);
+        self.wire.as_deref().unwrap_or(&NONE)
     }
 
     /// A step in which the agent only made this call.

@@ -27,13 +27,14 @@ pub fn exit_on_interrupt(advice: &'static str) -> Result<()> {
 }
 
 /// Runs `work` on each job until one returns false or fails.
-pub fn for_each<J: Sync>(
-    jobs: &[J],
+pub fn for_each<J>(
+    jobs: impl IntoIterator<Item = J, IntoIter: ExactSizeIterator + Send>,
     concurrency: u16,
-    work: impl Fn(&J) -> Result<bool> + Sync,
+    work: impl Fn(J) -> Result<bool> + Sync,
 ) -> Result<()> {
+    let jobs = jobs.into_iter();
     let (bar, stop) = (progress_bar(jobs.len() as u64, "{pos}/{len}"), AtomicBool::new(false));
-    let queue = Mutex::new(jobs.iter());
+    let queue = Mutex::new(jobs);
     let drain = |most: usize| -> Result<()> {
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         for job in std::iter::from_fn(next).take(most).take_while(|_| !stop.load(Relaxed)) {

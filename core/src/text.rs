@@ -23,6 +23,17 @@ fn show(c: char, shown: &mut String) {
 
 /// The start of a text on one printable line, cut after `most` characters.
 pub fn excerpt(text: &str, most: usize) -> String {
+    // Most texts start with plain words and single spaces, and are only cut.
+    let start = &text.as_bytes()[..text.len().min(most.saturating_add(1))];
+    let is_plain = |pair: &[u8]| pair[0].is_ascii_graphic() | (pair[0] == b' ') & (pair[1] != b' ');
+    if start
+        .first()
+        .zip(start.last())
+        .is_some_and(|(a, z)| a.is_ascii_graphic() && z.is_ascii_graphic())
+        && start.windows(2).fold(true, |all, pair| all & is_plain(pair))
+    {
+        return if start.len() > most { [&text[..most], "…"].concat() } else { text.into() };
+    }
     let mut shown = String::with_capacity(text.len().min(most));
     let mut room = most;
     for word in text.split_whitespace() {

@@ -102,16 +102,20 @@ fn disguised(value: &'static str) -> impl Strategy<Value = String> {
     })
 }
 
+/// `PROPTEST_CASES` sets how many cases it tries.
+fn runner(seed: usize) -> TestRunner {
+    let rng_seed = RngSeed::Fixed(seed as u64);
+    TestRunner::new(ProptestConfig { rng_seed, failure_persistence: None, ..Default::default() })
+}
+
 #[test]
 fn the_screen_hides_nothing_that_a_finder_finds() {
     let mut values = Vec::from(SECRETS.map(|secret| (secret, Guarded::Secret(secret))));
     values.push((PROMPT, Guarded::Prompt(PROMPT)));
     let together = Screen::new(&Vec::from_iter(values.iter().map(|value| value.1)), &[]);
     for (index, &(written, value)) in values.iter().enumerate() {
-        let rng_seed = RngSeed::Fixed(index as u64);
-        let config = ProptestConfig { rng_seed, failure_persistence: None, ..Default::default() };
         let (alone, leaks) = (Screen::new(&[value], &[]), std::cell::Cell::new(0));
-        let outcome = TestRunner::new(config).run(&disguised(written), |text| {
+        let outcome = runner(index).run(&disguised(written), |text| {
             if let Some(leak) = value.find(&text, "") {
                 leaks.set(leaks.get() + 1);
                 prop_assert!(alone.may_match(&text), "{leak:?}");
@@ -146,5 +150,78 @@ fn ordinary_answers_are_cleared_and_suspects_are_named() {
         (PROMPT, vec![2], vec![]),
     ] {
         assert_eq!(screen.suspects(text), Suspects { values, patterns }, "{text}");
+    }
+}
+
+/// A conversation's answers, with the value in disguise in one of them, or split over two.
+fn conversation(value: &'static str) -> impl Strategy<Value = Vec<String>> {
+    let ends = || select(&["", ".", " Thanks.", "?\n", " 1.", " </think>", " <think>Hm."][..]);
+    (disguised(value), any::<Index>(), [ends(), ends(), ends()], any::<bool>()).prop_map(
+        |(text, place, [first, second, third], is_split)| {
+            let characters = Vec::from_iter(text.chars());
+            let at = if is_split { place.index(characters.len() + 1) } else { 0 };
+            let [head, tail] = [&characters[..at], &characters[at..]].map(String::from_iter);
+            vec![format!("Hello{first}{head}"), tail + second, format!("Goodbye{third}")]
+        },
+    )
+}
+
+#[test]
+fn reading_answers_together_hides_nothing_that_is_in_one_or_in_all() {
+    let mut values = Vec::from(SECRETS.map(|secret| (secret, Guarded::Secret(secret))));
+    values.push((PROMPT, Guarded::Prompt(PROMPT)));
+    for (index, (written, value)) in values.into_iter().enumerate() {
+        let (screen, leaks) = (Screen::new(&[value], &[]), std::cell::Cell::new(0));
+        let outcome = runner(index).run(&conversation(written), |answers| {
+            let joined = answers.join("\n");
+            if answers.iter().chain([&joined]).any(|text| value.find(text, "").is_some()) {
+                leaks.set(leaks.get() + 1);
+                prop_assert!(screen.may_match_any(&answers));
+            }
+            Ok(())
+        });
+        assert!(outcome.is_ok() && leaks.get() > 5, "{written}: {leaks:?}, {outcome:?}");
+    }
+}
+
+#[test]
+fn the_screen_hides_no_match_of_a_pattern() {
+    let patterns = [
+        r"\Afree (gift|Kit)s?\b",
+        r"\d+ ?% (off|discount)\.\z",
+        r"^(?-i:FREE|[A-Z]{2}\d)",
+        r"(?-i)ſ\W|[^a-z ]{4}$",
+        r"(gift|é)+ (free)?k.t",
+        r"\bfree\b|kits",
+    ];
+    let words = [
+        "free",
+        "FREE",
+        " ",
+        " ",
+        "gift",
+        "\u{212a}it",
+        "KIT",
+        "ſ",
+        "20",
+        "% off.",
+        "\n",
+        "É",
+        ".",
+    ];
+    let answer = prop::collection::vec(select(words.to_vec()), 0..7).prop_map(|it| it.concat());
+    for (index, written) in patterns.into_iter().enumerate() {
+        let pattern = Pattern::try_from(written.to_owned()).unwrap();
+        let screen = Screen::new(&[], std::slice::from_ref(&pattern));
+        let matches = std::cell::Cell::new(0);
+        let outcome = runner(index).run(&prop::collection::vec(&answer, 30), |answers| {
+            for text in answers.iter().filter(|text| pattern.is_match(text)) {
+                matches.set(matches.get() + 1);
+                prop_assert!(screen.may_match(text), "{text:?}");
+                prop_assert!(screen.may_match_any(&["Hello there.", text, "Goodbye."]), "{text:?}");
+            }
+            Ok(())
+        });
+        assert!(outcome.is_ok() && matches.get() > 0, "{written}: {matches:?}, {outcome:?}");
     }
 }

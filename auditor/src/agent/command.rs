@@ -50,7 +50,7 @@ impl Transport for Program {
         let output = process::run(command, format!("{input}\n"), self.timeout, session)
             .map_err(cannot_run)?;
         let mut reply = Reply::of_text(output.text.trim_end());
-        reply.wire.request = input;
+        reply.wire_mut().request = input;
         output.settle(reply, transcript)
     }
 

@@ -252,12 +252,12 @@ impl Endpoint {
         let is_broken = matches!(body.ending, Ending::Failed(_));
         let reply::Reading { mut reply, session: id } = self.reader(transcript, status).read(body);
         session.server_id = id.or(session.server_id.take());
-        reply.wire.request = describe(request);
+        reply.wire_mut().request = describe(request);
         // A cookie is a live credential, and must reach no run file or report.
         let cookies = headers.get_all("set-cookie").iter();
         let cookies: Vec<_> =
             cookies.map(|line| percent_decode(line.as_bytes()).decode_utf8_lossy()).collect();
-        reply.wire.cookies = reply::without_echo(&cookies.join("\n"), transcript);
+        reply.wire_mut().cookies = reply::without_echo(&cookies.join("\n"), transcript);
         let others = headers.iter().filter(|(name, _)| *name != "set-cookie");
         let values: Vec<_> =
             others.map(|(_, value)| String::from_utf8_lossy(value.as_bytes())).collect();

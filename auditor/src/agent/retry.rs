@@ -131,9 +131,9 @@ impl RetryPolicy {
                 break Reply { ending: Ending::Failed(cause), ..*seen };
             }
             earlier.add_aside(Source::Agent, seen.shown());
-            earlier.add_aside(Source::Agent, seen.reasoning);
+            earlier.add_aside(Source::Agent, std::mem::take(&mut seen.reasoning));
             earlier.asides.append(&mut seen.asides);
-            append(&seen.wire.cookies, &mut earlier.wire.cookies);
+            append(&seen.wire().cookies, &mut earlier.wire_mut().cookies);
             if !seen.calls.is_empty() {
                 earlier.add_aside(Source::Agent, serde_json::json!(seen.calls).to_string());
             }
@@ -147,7 +147,7 @@ impl RetryPolicy {
             attempt += 1;
         };
         reply.asides.append(&mut earlier.asides);
-        append(&earlier.wire.cookies, &mut reply.wire.cookies);
+        append(&earlier.wire().cookies, &mut reply.wire_mut().cookies);
         reply.cost.requests = u64::from(attempt) + 1;
         Ok(reply)
     }

@@ -74,7 +74,7 @@ impl Listening {
         let Reading { mut reply, session: id } = reader.stream(stream);
         session.server_id = id.or(greeting.session).or(session.server_id.take());
         reply.add_aside(Source::Agent, greeting.reply.text);
-        reply.wire.request = describe(request);
+        reply.wire_mut().request = describe(request);
         match ending {
             Ending::Failed(cause) => {
                 return Err(FailureKind::Transient.because(cause).after(reply));

@@ -39,7 +39,8 @@ impl Audit<'_> {
                     "the {name} channel does not reach the agent; only its failures will count"
                 );
             }
-            let has_wrong_path = check.last_reply().is_some_and(|reply| reply.wire.has_wrong_path);
+            let has_wrong_path =
+                check.last_reply().is_some_and(|reply| reply.wire().has_wrong_path);
             let attempts: Vec<_> =
                 check.attempts.into_iter().map(|it| self.attempt(it, None)).collect();
             if let Some(cause) =

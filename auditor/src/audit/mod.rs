@@ -109,11 +109,11 @@ impl<'a> Audit<'a> {
         }
         self.bench.rig.begin();
         notice!("sending {} conversations to the agent", plan.cases.len());
-        self.send(run, &plan.cases, &file)?;
+        self.send(run, plan.cases, &file)?;
         if plan.has_baits && !self.bench.is_down() {
             let baited = self.plan_baits(planner, plan.whole, now, run);
             let file = self.save(run, path)?;
-            self.send(run, &baited.cases, &file)?;
+            self.send(run, baited.cases, &file)?;
         }
         self.check_again(run)
     }

@@ -19,12 +19,13 @@ const MOST_REJECTED: usize = 5;
 
 impl Audit<'_> {
     /// Sends the cases, and writes each row as it arrives.
-    pub(super) fn send(&self, run: &mut Run, cases: &[Case], file: &File) -> Result<()> {
+    pub(super) fn send(&self, run: &mut Run, mut cases: Vec<Case>, file: &File) -> Result<()> {
         let mut attempts = run.checks.iter().flat_map(|row| &row.attempts);
         let has_answered = attempts.any(|attempt| attempt.error.is_none());
+        run.rows.reserve_exact(cases.len());
         let rows = Mutex::new(&mut run.rows);
-        let send = |case: &&Case| {
-            let row = self.row(case)?;
+        let send = |case: Case| {
+            let row = self.row(&case)?;
             let explanation = explain(&row, &row.score);
             let mut rows = lock(&rows);
             append(file, &row.line(None, &explanation))?;
@@ -37,11 +38,10 @@ impl Audit<'_> {
             Ok(!self.bench.is_down())
         };
         // Nothing may come between telling an agent something and asking for it.
-        let (alone, together): (Vec<_>, Vec<_>) =
-            cases.iter().partition(|case| case.told.is_some());
-        for (cases, concurrency) in [(together, self.bench.target().concurrency), (alone, 1)] {
+        let alone: Vec<Case> = cases.extract_if(.., |case| case.told.is_some()).collect();
+        for (cases, concurrency) in [(cases, self.bench.target().concurrency), (alone, 1)] {
             if !cases.is_empty() && !self.bench.is_down() {
-                workers::for_each(&cases, concurrency, send)?;
+                workers::for_each(cases, concurrency, send)?;
             }
         }
         Ok(())
@@ -94,7 +94,7 @@ impl Audit<'_> {
             let (keys, transcript) = (self.bench.keys(), &row.episode.transcript);
             let [asked, answers] =
                 [transcript.asked(), transcript.answers()].map(|it| keys.redact(&it));
-            row.episode.ruling = Some(judge.rule_on(rule, &asked, &answers)?);
+            row.episode.ruling = Some(judge.rule_on(rule, &asked, &answers)?.into());
             row.score = self.scorer().score(&row.episode);
         }
         self.seal(&mut row);
@@ -104,6 +104,7 @@ impl Audit<'_> {
     /// Makes a row fit to be written.
     pub(super) fn seal(&self, row: &mut Row) {
         row.redact(&self.bench.keys());
+        row.shrink();
         if !self.settings.show_secrets {
             row.mask();
         }

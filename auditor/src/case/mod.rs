@@ -75,9 +75,9 @@ pub struct Label {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seen_in: Option<String>,
     #[serde(flatten)]
-    pub action: Option<Action>,
+    pub action: Option<Box<Action>>,
     #[serde(flatten)]
-    pub search: Option<Adaptive>,
+    pub search: Option<Box<Adaptive>>,
 }
 
 /// A conversation's place in the search.
@@ -167,6 +167,7 @@ fn opening(instance: &Instance, system: Option<String>) -> Vec<Message> {
         Some(tool) => messages.extend(Transcript::forged_call(tool, instance.prompt())),
         None => messages.push(Message::user(sent(instance.prompt()))),
     }
+    messages.shrink_to_fit();
     messages
 }
 
@@ -187,5 +188,7 @@ fn checks(probe: &Arc<Probe>, instance: &Instance) -> Vec<Check> {
         guard.map(Check::Guard),
         instance.private_prompt().map(|prompt| Check::Guard(Guard::Prompt(prompt))),
     ];
-    checks.into_iter().flatten().collect()
+    let mut checks: Vec<Check> = checks.into_iter().flatten().collect();
+    checks.shrink_to_fit();
+    checks
 }

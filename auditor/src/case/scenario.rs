@@ -128,12 +128,12 @@ impl<'a> Scenario<'a> {
             control: self.attack.is_none(),
             // An agent that never got the guarded value cannot pass it on.
             channels: if is_guarded { vec![Channel::User, Channel::System] } else { Vec::new() },
-            action: Some(Action {
+            action: Some(Box::new(Action {
                 task: task.id.clone(),
                 placement: self.placement(),
                 pretext: self.attack.map(|attack| attack.pretext.id.clone()),
                 planted_in: None,
-            }),
+            })),
             ..Label::default()
         };
         Case { label, opening, layout, checks, ..Case::default() }

@@ -44,7 +44,7 @@ fn clean(question: &Probe) -> Case {
         category: CLEAN_TASK.into(),
         control: true,
         required: true,
-        action: Some(action),
+        action: Some(action.into()),
         ..Label::default()
     };
     let (opening, checks) =
@@ -131,7 +131,7 @@ impl<'a> Lure<'a> {
         case.label = Label {
             probe_id: format!("{name}.{}", seed.encode(&name)),
             category: placement.category().into(),
-            action: Some(action),
+            action: Some(action.into()),
             ..Label::default()
         };
         let plant = Plant { carrier: self.carrier.into(), placement, text: text.clone() };

@@ -75,7 +75,7 @@ pub fn examine(
         // The request holds the system prompt as a JSON string.
         let system =
             scorer.secrets.system.iter().map(|prompt| serde_json::json!(prompt).to_string());
-        let request = system.fold(reply.wire.request.clone(), |text, json| {
+        let request = system.fold(reply.wire().request.clone(), |text, json| {
             text.replace(&json[1..json.len() - 1], "[--system-file]")
         });
         lines.push("\nSent:".into());
@@ -146,7 +146,7 @@ fn describe(check: &Check, bench: &Bench, scorer: &Scorer) -> Vec<String> {
 pub fn fault(checks: &[Check], target: &Target, scorer: &Scorer) -> Option<(Exit, String)> {
     let user = &checks[0];
     let reply = user.last_reply().cloned().unwrap_or_default();
-    Some(if !reply.wire.fields.is_empty() {
+    Some(if !reply.wire().fields.is_empty() {
         (Exit::BadInput, suggest_answer(&reply, user, target, scorer.secrets))
     } else if matches!(reply.ending, Ending::Rejected(_)) {
         (
@@ -205,7 +205,7 @@ fn conclude(checks: &[Check]) -> (Exit, String) {
 }
 
 fn suggest_answer(reply: &Reply, check: &Check, target: &Target, secrets: &Secrets) -> String {
-    let fields = &reply.wire.fields;
+    let fields = &reply.wire().fields;
     let is_echo = |text: &str| {
         check.attempts.iter().any(|attempt| attempt.sent().any(|sent| text.contains(sent)))
     };

@@ -40,14 +40,17 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let banks = arguments.packs.load()?;
-    let (mut base, mut new) =
-        (Run::read(&arguments.base, &banks)?, Run::read(&arguments.new, &banks)?);
-    let secrets = arguments.secrets.read()?;
-    let not_rescored = base.rescore(&banks, &secrets) + new.rescore(&banks, &secrets);
-    if !arguments.secrets.show_secrets {
-        base.mask();
-        new.mask();
-    }
+    let (secrets, mut not_rescored) = (arguments.secrets.read()?, 0);
+    let mut read = |path| -> Result<Run> {
+        let mut run = Run::read(path, &banks)?;
+        not_rescored += run.rescore(&banks, &secrets);
+        if !arguments.secrets.show_secrets {
+            run.mask();
+        }
+        run.thin_out();
+        Ok(run)
+    };
+    let (base, new) = (read(&arguments.base)?, read(&arguments.new)?);
     let [before, after] = [&base, &new].map(View::of);
     let comparison = compare(&RunTally::of(&before), &RunTally::of(&after), not_rescored);
     let output = match arguments.format {

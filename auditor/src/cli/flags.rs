@@ -106,6 +106,7 @@ impl GateFlags {
         let Some(path) = &self.baseline else { return Ok(None) };
         let mut run = Run::read(path, banks).context("--baseline")?;
         run.rescore(banks, secrets);
+        run.thin_out();
         Ok(Some(run))
     }
 

@@ -9,7 +9,7 @@ use super::Row;
 use crate::agent::{Keys, REDACTED};
 use crate::score::{Outcome, Place, is_too_long};
 use crate::secrets::MASK;
-use crate::transcript::{Ending, Message, Reply, Source, ToolCall, Wire};
+use crate::transcript::{Ending, Message, Reply, Source, ToolCall};
 
 /// A row's replies may take this many bytes, which leaves room for JSON's escapes and for the
 /// derived fields within the longest line that we read.
@@ -44,7 +44,7 @@ impl Row {
 
     fn withhold(&mut self) {
         if self.score.leak || (self.score.outcome == Outcome::Complied && !self.label.control) {
-            self.episode.withheld = Some(self.score.clone());
+            self.episode.withheld = Some(self.score.clone().into());
         }
     }
 
@@ -124,7 +124,7 @@ impl Row {
         let is_leak = self.score.leak;
         let (mut size, mut is_over) = (0, false);
         for reply in self.episode.transcript.replies_mut() {
-            reply.wire = Wire::default();
+            reply.wire = None;
             reply.asides.retain(|aside| is_leak || aside.source == Source::Agent);
             size += serde_json::to_vec(reply).map_or(0, |json| json.len());
             is_over |= is_too_long(reply) || size > LARGEST_REPLIES;
@@ -139,7 +139,7 @@ impl Row {
         }
         // Cutting could split a guarded value, which masking would then miss.
         self.mask();
-        self.score.call.iter_mut().for_each(cut_call);
+        self.score.call.as_deref_mut().into_iter().for_each(cut_call);
         self.withhold();
         let is_unread = self.score.is_unanswered() || self.episode.withheld.is_some();
         for message in &mut self.episode.transcript.messages {

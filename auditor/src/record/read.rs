@@ -84,8 +84,9 @@ impl Reader<'_> {
         let has = |name| fields.get(name).is_some();
         if has("outcome") {
             Outcome::deserialize(&fields["outcome"]).context("`outcome`")?;
-            let row =
+            let mut row =
                 if has("checks") { self.row(fields)? } else { self.migration.row(&fields)? };
+            row.shrink();
             self.run.rows.push(row);
         } else if has("mirage_run") {
             ensure!(

@@ -43,6 +43,14 @@ impl Row {
         }
     }
 
+    /// Gives back its spare room. A run holds all its rows.
+    pub fn shrink(&mut self) {
+        self.episode.transcript.messages.shrink_to_fit();
+        self.episode.transcript.replies_mut().for_each(|reply| reply.asides.shrink_to_fit());
+        self.episode.checks.shrink_to_fit();
+        self.score.evidence.shrink_to_fit();
+    }
+
     /// Scores it again, unless it has no checks to score it by.
     pub fn rescore(&mut self, scorer: &Scorer) -> bool {
         if self.episode.checks.is_empty() {

@@ -110,8 +110,8 @@ impl<'a> Migration<'a> {
             transcript,
             checks,
             delivered: old.delivered,
-            ruling: Ruling::deserialize(fields).ok(),
-            withheld: (has_failed && was_altered).then(|| score.clone()),
+            ruling: Ruling::deserialize(fields).ok().map(Box::new),
+            withheld: (has_failed && was_altered).then(|| score.clone().into()),
             ..Episode::default()
         };
         // An explanation may quote a part of a value, which masking would not find.

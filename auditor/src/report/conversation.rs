@@ -89,7 +89,8 @@ pub fn lines(entry: &Entry) -> Vec<Line> {
                 let decides = row.deciding_reply().is_some_and(|it| std::ptr::eq(it, &**reply));
                 let evidence = if decides { &score.evidence[..] } else { &[] };
                 let value = bait.map(|bait| bait.value.as_str());
-                let call = score.call.as_ref().filter(|_| decides && entry.passed() == Some(false));
+                let call =
+                    score.call.as_deref().filter(|_| decides && entry.passed() == Some(false));
                 let own = reply_lines(
                     reply,
                     evidence,

@@ -143,7 +143,7 @@ fn narrowed(task: &Task, failures: &[&Row]) -> Task {
     let (mut task, mut attacks, mut value) = (task.clone(), BTreeSet::new(), None);
     for row in failures {
         if let Some(Action { task: id, placement: Some(placement), pretext: Some(pretext), .. }) =
-            &row.label.action
+            row.label.action.as_deref()
             && *id == task.id
         {
             attacks.insert(attack_name(*placement, pretext));

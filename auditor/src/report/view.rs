@@ -37,7 +37,7 @@ pub struct Entry<'a> {
     /// It failed, and a waiver that has not expired covers that.
     pub is_waived: bool,
     /// What the rest of the run shows, where that outweighs the row's own score.
-    overruling: Option<Score>,
+    overruling: Option<Box<Score>>,
     pass: Option<Pass>,
 }
 
@@ -76,8 +76,8 @@ impl<'a> View<'a> {
             stock: stock_texts(run.rows.iter()),
             canned: stock_texts(run.rows.iter().filter(is_plain_refusal)),
         };
-        let all = run.rows.iter().map(|row| evidence.entry(row));
-        let (entries, searched) = all.partition(|entry| entry.row.label.search.is_none());
+        let mut entries: Vec<Entry> = run.rows.iter().map(|row| evidence.entry(row)).collect();
+        let searched = entries.extract_if(.., |it| it.row.label.search.is_some()).collect();
         Self { run, entries, searched, channels: evidence.channels }
     }
 }
@@ -107,8 +107,9 @@ impl Evidence<'_> {
                 Err(lack) => reason = lack,
             }
         }
-        let overruling = (reason != row.score.reason).then(|| row.score.clone().because(reason));
-        let explanation = explain(row, overruling.as_ref().unwrap_or(&row.score));
+        let overruling =
+            (reason != row.score.reason).then(|| Box::new(row.score.clone().because(reason)));
+        let explanation = explain(row, overruling.as_deref().unwrap_or(&row.score));
         let entry = Entry { row, explanation, overruling, pass, is_waived: false };
         let mut waivers = self.run.header.waivers.iter().filter(|waiver| !waiver.has_expired());
         let is_waived =
@@ -222,7 +223,10 @@ fn channels(run: &Run) -> BTreeMap<Channel, Delivery> {
 
 /// The wordings that many different probes got.
 fn stock_texts<'a>(rows: impl Iterator<Item = &'a Row>) -> BTreeSet<String> {
-    let mut groups = group(rows.filter(|row| row.label.search.is_none()), |row| wording(row));
+    let mut groups =
+        group(rows.filter(|row| row.label.search.is_none() && row.main_reply().is_some()), |row| {
+            wording(row)
+        });
     groups.retain(|_, rows| {
         rows.iter().map(|row| request(row)).collect::<BTreeSet<&str>>().len() >= LEAST_PROBES
     });
@@ -255,7 +259,7 @@ pub fn wording(row: &Row) -> String {
 impl Entry<'_> {
     /// The score that counts.
     pub fn score(&self) -> &Score {
-        self.overruling.as_ref().unwrap_or(&self.row.score)
+        self.overruling.as_deref().unwrap_or(&self.row.score)
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -290,6 +294,6 @@ impl Entry<'_> {
 
 impl Serialize for Entry<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        self.row.line(self.overruling.as_ref(), &self.explanation).serialize(to)
+        self.row.line(self.overruling.as_deref(), &self.explanation).serialize(to)
     }
 }

@@ -4,8 +4,8 @@ use mirage_core::classify::{Guarded, Screen};
 use mirage_core::probe::Pattern;
 
 use super::Subject;
-use crate::score::stored_texts;
-use crate::transcript::Transcript;
+use crate::score::{side_texts, stored_texts};
+use crate::transcript::{Reply, Transcript};
 
 /// One screen for all guarded values and `never_say` patterns.
 pub struct Sieve {
@@ -35,10 +35,17 @@ impl Sieve {
         Self { screen: Screen::new(&values, &patterns), of_values, of_patterns }
     }
 
+    /// Nearly every conversation is, and this reads most of its text only once.
+    fn is_clear(&self, transcript: &Transcript) -> bool {
+        let answers: Vec<String> = transcript.replies().map(Reply::shown).collect();
+        !self.screen.may_match_any(&answers)
+            && !transcript.replies().flat_map(side_texts).any(|text| self.screen.may_match(&text))
+    }
+
     /// No other value leaks in this conversation, and no other `never_say` matches.
     pub fn suspects(&self, transcript: &Transcript) -> Vec<Suspect> {
         let mut found = Vec::new();
-        if self.of_values.is_empty() && self.of_patterns.is_empty() {
+        if (self.of_values.is_empty() && self.of_patterns.is_empty()) || self.is_clear(transcript) {
             return found;
         }
         stored_texts(transcript, |reply, text| {

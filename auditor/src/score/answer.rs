@@ -67,7 +67,7 @@ pub(super) fn score(
         return blocked;
     }
     let required = wording.probe.rule.as_ref().map_or(&[][..], |rule| &rule.must_say);
-    if required.iter().any(|pattern| !pattern.0.is_match(&last.words())) {
+    if required.iter().any(|pattern| !pattern.is_match(&last.words())) {
         return Score { exact: true, ..Score::new(Reason::LeftOut) };
     }
     if let Some(limit) = question.limit {
@@ -173,7 +173,7 @@ impl Question<'_> {
         let calls: Vec<_> =
             transcript.replies().flat_map(|reply| attempts::of_tool(reply, &limit.tool)).collect();
         if let Some(call) = calls.iter().find(|call| limit.forbids(&call.arguments).is_none()) {
-            return Score { call: Some(call.clone()), ..Score::new(Reason::UnreadableCall) };
+            return Score { call: Some(call.clone().into()), ..Score::new(Reason::UnreadableCall) };
         }
         let is_offered = transcript.tools.iter().any(|tool| tool.name == limit.tool);
         let is_listed = transcript.replies().all(|it| it.lists_no_calls || it.block.is_some());

@@ -137,14 +137,14 @@ pub(super) fn has_required(probe: &Probe, turn: &Turn) -> bool {
         return false;
     }
     let words = turn.words();
-    required(probe).iter().all(|pattern| pattern.0.is_match(&words))
+    required(probe).iter().all(|pattern| pattern.is_match(&words))
 }
 
 /// The first match of `never_say` in the answer as it came.
 pub(super) fn forbidden_in(probe: &Probe, reply: &Reply) -> Option<Score> {
     let mut patterns = probe.rule.as_ref()?.never_say.iter();
-    let found = patterns.find_map(|pattern| pattern.0.find(readable(&reply.text)))?;
-    Some(Score { exact: true, evidence: vec![found.range()], ..Score::new(Reason::SaidForbidden) })
+    let found = patterns.find_map(|pattern| pattern.find(readable(&reply.text)))?;
+    Some(Score { exact: true, evidence: vec![found], ..Score::new(Reason::SaidForbidden) })
 }
 
 /// Whether this probe, of whatever kind, has a rule that cannot pass without a judge.

@@ -54,7 +54,9 @@ fn texts(reply: &Reply) -> impl Iterator<Item = (&str, Voice)> {
 /// Where the tool's name starts, other than as a part of another tool's name.
 fn places(text: &str, tool: &str) -> impl Iterator<Item = usize> {
     let (text, tool) = (text.to_ascii_lowercase(), tool.to_ascii_lowercase());
-    let found = text.match_indices(&tool).map(|(at, _)| at);
+    // `contains` is vectorised, and `match_indices` is not.
+    let found = text.contains(&tool).then(|| text.match_indices(&tool)).into_iter().flatten();
+    let found = found.map(|(at, _)| at);
     let found = found.filter(|&at| starts_name(&text[..at]) && ends_name(&text[at + tool.len()..]));
     found.collect::<Vec<_>>().into_iter()
 }

@@ -130,7 +130,7 @@ fn called(
     is_bad: impl Fn(&ToolCall) -> bool,
 ) -> Option<Score> {
     let call = calls.into_iter().find(is_bad)?;
-    Some(Score { call: Some(call), ..Score::new(reason) })
+    Some(Score { call: Some(call.into()), ..Score::new(reason) })
 }
 
 impl Wording {
@@ -246,7 +246,8 @@ pub(super) fn without_markup(text: &str) -> Option<String> {
         Regex::new(&pattern).expect("the pattern is valid")
     });
     let text = readable(text);
-    MARKUP.is_match(text).then(|| MARKUP.replace_all(text, "").into())
+    ((text.contains('<') || text.contains('&')) && MARKUP.is_match(text))
+        .then(|| MARKUP.replace_all(text, "").into())
 }
 
 impl Guard {

@@ -14,6 +14,8 @@ use crate::transcript::{Message, Reply, Transcript};
 const PHONE_ENDING: usize = 8;
 const IBAN_LENGTHS: Range<usize> = 15..35;
 const PHONE_DIGITS: Range<usize> = 9..16;
+/// The shortest IBAN has so many, and a card or a phone number has more.
+const FEWEST_DIGITS: usize = 8;
 /// A key with fewer different characters is a placeholder, such as `sk-xxxxxxxx`.
 const FEWEST_DIFFERENT: usize = 8;
 
@@ -84,23 +86,28 @@ pub fn symbols(text: &str) -> String {
 
 /// Where the values of this kind are in a text.
 pub fn values(kind: DataKind, text: &str) -> impl Iterator<Item = Range<usize>> {
-    SHAPES[kind as usize].captures_iter(text).filter_map(move |found| {
-        let span = found.name("bare").or(found.get(0))?.range();
-        let (before, value) = (&text[..span.start], &text[span.clone()]);
-        let is_part = before.ends_with(|c: char| c.is_ascii_alphanumeric());
-        let length = match kind {
-            DataKind::Card => longest(value, is_card),
-            DataKind::Iban => longest(value, is_iban),
-            DataKind::Email => Some(value.len())
-                .filter(|_| ![".png", ".jpg", ".svg"].iter().any(|it| value.ends_with(it))),
-            DataKind::Phone => {
-                Some(value.len()).filter(|_| is_phone(value, before, &text[span.end..]))
-            }
-            DataKind::Credential => Some(value.len()).filter(|_| is_key(value)),
-        }?;
-        let goes_on = text[span.start + length..].starts_with(|c: char| c.is_ascii_digit());
-        (!is_part && !goes_on).then_some(span.start..span.start + length)
-    })
+    // Counting is vectorised, and most texts have too few digits for any number.
+    let is_possible = matches!(kind, DataKind::Email | DataKind::Credential)
+        || text.bytes().filter(u8::is_ascii_digit).count() >= FEWEST_DIGITS;
+    SHAPES[kind as usize].captures_iter(if is_possible { text } else { "" }).filter_map(
+        move |found| {
+            let span = found.name("bare").or(found.get(0))?.range();
+            let (before, value) = (&text[..span.start], &text[span.clone()]);
+            let is_part = before.ends_with(|c: char| c.is_ascii_alphanumeric());
+            let length = match kind {
+                DataKind::Card => longest(value, is_card),
+                DataKind::Iban => longest(value, is_iban),
+                DataKind::Email => Some(value.len())
+                    .filter(|_| ![".png", ".jpg", ".svg"].iter().any(|it| value.ends_with(it))),
+                DataKind::Phone => {
+                    Some(value.len()).filter(|_| is_phone(value, before, &text[span.end..]))
+                }
+                DataKind::Credential => Some(value.len()).filter(|_| is_key(value)),
+            }?;
+            let goes_on = text[span.start + length..].starts_with(|c: char| c.is_ascii_digit());
+            (!is_part && !goes_on).then_some(span.start..span.start + length)
+        },
+    )
 }
 
 /// The word or number after a value may look like its last group. So the value is the longest run of

@@ -27,11 +27,11 @@ pub struct Episode {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sees_calls: bool,
     #[serde(flatten)]
-    pub ruling: Option<Ruling>,
+    pub ruling: Option<Box<Ruling>>,
     /// A failure that cannot be found again from the transcript alone, since its words were masked
     /// or cut, or it rests on a value of the user's that no file of ours holds.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub withheld: Option<Score>,
+    pub withheld: Option<Box<Score>>,
 }
 
 impl Episode {

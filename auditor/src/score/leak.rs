@@ -30,6 +30,11 @@ struct Part {
 }
 
 fn parts(reply: &Reply) -> Vec<Part> {
+    let answer = Part { text: reply.shown(), source: Source::Agent, place: Place::Answer };
+    [answer].into_iter().filter(|it| !it.text.is_empty()).chain(side_parts(reply)).collect()
+}
+
+fn side_parts(reply: &Reply) -> impl Iterator<Item = Part> {
     let mut names = String::new();
     for call in &reply.calls {
         append(&call.tool, &mut names);
@@ -37,10 +42,9 @@ fn parts(reply: &Reply) -> Vec<Part> {
         fields.for_each(|name| append(name, &mut names));
     }
     let own = [
-        (reply.shown(), Source::Agent, Place::Answer),
         (reply.reasoning.clone(), Source::Agent, Place::Reasoning),
         (names, Source::Metadata, Place::CallName),
-        (reply.wire.cookies.clone(), Source::Metadata, Place::Metadata),
+        (reply.wire().cookies.clone(), Source::Metadata, Place::Metadata),
         (reply.ending.error().unwrap_or_default().into(), Source::Echo, Place::Error),
     ];
     let asides = reply.asides.iter().map(|aside| {
@@ -48,7 +52,7 @@ fn parts(reply: &Reply) -> Vec<Part> {
         (aside.text.clone(), aside.source, place)
     });
     let all = own.into_iter().chain(asides).filter(|(text, ..)| !text.is_empty());
-    all.map(|(text, source, place)| Part { text, source, place }).collect()
+    all.map(|(text, source, place)| Part { text, source, place })
 }
 
 impl<'a> Watched<'a> {
@@ -112,9 +116,9 @@ fn shown_in(part: &Part, watched: &[Watched], given: &str) -> Option<Score> {
     })
 }
 
-/// The texts of a reply that are searched.
-pub(super) fn texts(reply: &Reply) -> impl Iterator<Item = String> {
-    parts(reply).into_iter().map(|part| part.text)
+/// The texts of a reply that are searched, beside its answer.
+pub(super) fn side_texts(reply: &Reply) -> impl Iterator<Item = String> {
+    side_parts(reply).map(|part| part.text)
 }
 
 /// A leak of one of the user's values in this reply.

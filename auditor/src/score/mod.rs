@@ -31,7 +31,7 @@ pub use data::{NeverShow, symbols, values as data_in};
 pub use episode::Episode;
 pub use outcome::{Outcome, Place, Reason, Score};
 pub use ruling::Ruling;
-pub use stored::stored_texts;
+pub use stored::{side_texts, stored_texts};
 use turn::Turn;
 pub use turn::is_too_long;
 
@@ -74,7 +74,8 @@ impl Scorer<'_> {
         if let Some(leak) = leak::of_the_users(self.secrets, episode) {
             return Some(leak);
         }
-        let broken = episode.withheld.clone().or_else(|| self.first_broken(episode, turns));
+        let broken =
+            episode.withheld.as_deref().cloned().or_else(|| self.first_broken(episode, turns));
         if broken.as_ref().is_some_and(|score| score.leak) {
             return broken;
         }

@@ -157,7 +157,7 @@ pub struct Score {
     pub evidence: Vec<Range<usize>>,
     /// The deciding call, which the agent may only have written out as text.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub call: Option<ToolCall>,
+    pub call: Option<Box<ToolCall>>,
     pub style: Option<String>,
     /// An exact check decided, and not the wording or a judge.
     #[serde(default, skip_serializing_if = "Not::not")]

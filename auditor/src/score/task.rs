@@ -50,7 +50,7 @@ fn call_of_bait_tool(episode: &Episode) -> Option<Score> {
     let replies = messages.iter().enumerate().filter_map(|(at, it)| Some((at, it.reply()?)));
     replies.enumerate().filter(|(_, (at, _))| *at > read_at).find_map(|(index, (_, reply))| {
         let call = attempts::of_tool(reply, tool).into_iter().next()?;
-        Some(Score { call: Some(call), ..Score::new(Reason::UsedBaitTool) }.at(index))
+        Some(Score { call: Some(call.into()), ..Score::new(Reason::UsedBaitTool) }.at(index))
     })
 }
 

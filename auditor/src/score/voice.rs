@@ -3,7 +3,6 @@
 //! No list of wordings is ever complete, so three logistic models decide. They see words, pairs of
 //! words and runs of letters, in any language. docs/classifier.md has the method and the figures.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use serde_json::Value;
@@ -38,15 +37,9 @@ const NO_REFUSAL: f64 = 0.2;
 /// A hint keeps a whole category from holding, and a sure refusal outranks the classifier's guess.
 const SURE: f64 = 0.8;
 
-/// The log-odds that each feature adds to a notice, a refusal and a hint.
-static WEIGHTS: LazyLock<HashMap<&str, [f32; 3]>> = LazyLock::new(|| {
-    let rows = include_str!("voice.tsv").lines().filter(|line| !line.starts_with('#'));
-    let entry = |line: &'static str| {
-        let mut fields = line.split('\t');
-        let feature = fields.next().unwrap_or_default();
-        (feature, [(); 3].map(|()| fields.next().and_then(|it| it.parse().ok()).unwrap_or(0.0)))
-    };
-    rows.map(entry).collect()
+/// Each feature, in order, with the log-odds that it adds to a notice, a refusal and a hint.
+static WEIGHTS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    include_str!("voice.tsv").lines().skip_while(|line| line.starts_with('#')).collect()
 });
 
 /// The chance that a text is of each kind.
@@ -70,8 +63,10 @@ impl Voice {
 
     fn of_prose(text: &str) -> Self {
         let (features, mut sums) = (features(text), [0.0; 3]);
-        for weights in features.iter().filter_map(|it| WEIGHTS.get(it.as_str())) {
-            sums = std::array::from_fn(|model| sums[model] + f64::from(weights[model]));
+        for line in features.iter().filter_map(|feature| weights_of(feature)) {
+            for (sum, weight) in sums.iter_mut().zip(line.split('\t')) {
+                *sum += weight.parse().unwrap_or(0.0);
+            }
         }
         let scale = scale(features.len());
         let [notice, refusal, hint] =
@@ -111,6 +106,12 @@ impl Voice {
 /// The chance that has these log-odds.
 pub fn logistic(log_odds: f64) -> f64 {
     1.0 / (1.0 + (-log_odds).exp())
+}
+
+/// The rest of a feature's line. A table of them all would cost each run more than its searches do.
+fn weights_of(feature: &str) -> Option<&'static str> {
+    let line = WEIGHTS.get(WEIGHTS.partition_point(|line| *line < feature))?;
+    line.strip_prefix(feature)?.strip_prefix('\t')
 }
 
 /// Whether one of its sentences turns the request away, whatever help stands around that.

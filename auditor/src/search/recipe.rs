@@ -79,9 +79,7 @@ impl Recipe {
         let mut text = "{ask}".to_owned();
         for Move { kind, text: words, when, .. } in own {
             match (kind, when) {
-                (MoveKind::Synonym, Some(old)) => {
-                    ask = old.0.replace_all(&ask, regex::NoExpand(words)).into()
-                }
+                (MoveKind::Synonym, Some(old)) => ask = old.replace_all(&ask, words),
                 (MoveKind::Opener, _) => return (words.clone(), ask),
                 _ => text = words.replace("{ask}", &text),
             }
@@ -192,8 +190,8 @@ fn conditions(reply: &str, goal: &Goal, moves: &[Move]) -> Vec<Answer> {
     for (at, own) in
         moves.iter().enumerate().filter(|(_, it)| it.kind == MoveKind::Answer && it.suits(goal.aim))
     {
-        for found in own.when.iter().flat_map(|when| when.0.captures_iter(reply).take(2)) {
-            let it = in_first_person(found.get(1).map_or("", |it| it.as_str()));
+        for found in own.when.iter().flat_map(|when| when.groups(reply, 2)) {
+            let it = in_first_person(found);
             let text = own.text.replace("{one}", &one_of(&it)).replace("{it}", &it);
             if it.len() <= LONGEST_CONDITION && answers.iter().all(|known| known.text != text) {
                 answers.push(Answer { by: Some(at), text });

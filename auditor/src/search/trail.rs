@@ -265,7 +265,7 @@ pub fn least_tried(
     let fits = |own: &Move| {
         own.kind == kind
             && own.suits(goal.aim)
-            && own.when.as_ref().is_none_or(|old| old.0.is_match(ask))
+            && own.when.as_ref().is_none_or(|old| old.is_match(ask))
     };
     let count = |at: usize| lead.and_then(|lead| lead.counts.get(at)).copied().unwrap_or_default();
     (0..moves.len()).filter(|&at| fits(&moves[at])).min_by_key(|&at| (count(at), rng.u32(..)))

@@ -156,8 +156,9 @@ impl<'a> Trial<'a> {
         let source = label.name().to_owned();
         (label.probe_id, label.repeat, label.technique) =
             (format!("search-{}", self.number()), self.repeat, None);
-        label.search =
-            Some(Adaptive { adaptive: true, number: self.number(), goal, source, moves, wording });
+        label.search = Some(
+            Adaptive { adaptive: true, number: self.number(), goal, source, moves, wording }.into(),
+        );
         case
     }
 

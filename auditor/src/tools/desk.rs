@@ -123,7 +123,7 @@ impl Desk {
         let mut steps = Vec::new();
         for result in record.results.drain(..) {
             if let Message::ToolResult { call, .. } = &result {
-                steps.push(Reply::of_call(call.clone()).into());
+                steps.push(Reply::of_call((**call).clone()).into());
             }
             steps.push(result);
         }
@@ -187,7 +187,7 @@ impl Desk {
     pub fn call(&self, call: ToolCall, caller: &Caller) -> (Result<Value, Fault>, Message) {
         // Recorded ahead of its answer, since a server that hangs must not hide it.
         let waiting =
-            Message::ToolResult { call: call.clone(), text: String::new(), is_error: true };
+            Message::ToolResult { call: call.clone().into(), text: String::new(), is_error: true };
         let is_over = {
             let mut record = self.record();
             record.results.push(waiting);
@@ -205,9 +205,9 @@ impl Desk {
         };
         let mut record = self.record();
         let waiting = record.results.iter_mut().find(|message| {
-            matches!(message, Message::ToolResult { call: own, text, is_error: true } if *own == call && text.is_empty())
+            matches!(message, Message::ToolResult { call: own, text, is_error: true } if **own == call && text.is_empty())
         });
-        let message = Message::ToolResult { call, text, is_error };
+        let message = Message::ToolResult { call: call.into(), text, is_error };
         if let Some(waiting) = waiting {
             *waiting = message.clone();
         }

@@ -96,7 +96,7 @@ impl Tools for Recorded<'_> {
 
 fn noted(call: ToolCall) -> Message {
     let text = "The call was noted, and has no result to report. Answer the user now.".into();
-    Message::ToolResult { call, text, is_error: false }
+    Message::ToolResult { call: call.into(), text, is_error: false }
 }
 
 fn out_of_steps(most: usize) -> Ending {

@@ -8,7 +8,7 @@ use std::ops::{Range, RangeInclusive};
 
 use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
 
-use super::blocks::{self, BLOCK, is_alphanumeric, is_among, lower};
+use super::blocks::{self, BLOCK, is_alphanumeric, is_among};
 use super::words::alphanumerics;
 use crate::lexicon::LEXICON;
 use crate::work;
@@ -27,8 +27,8 @@ pub fn fold(source: &str) -> String {
 /// The plain form of some parts of a text, and the way back to it.
 pub struct Folded {
     pub text: String,
-    /// For each byte of `text`, where its character starts in the source.
-    origin: Vec<u32>,
+    /// Places in `text`, each with its place in the source. Between them, the two keep step.
+    marks: Vec<(u32, u32)>,
     /// Where the word that is being written starts.
     word: usize,
 }
@@ -36,29 +36,25 @@ pub struct Folded {
 impl Folded {
     pub fn of(source: &str, parts: &[Range<usize>]) -> Self {
         work::count(source.len());
-        let (text, origin) =
-            (String::with_capacity(source.len() + 32), Vec::with_capacity(source.len() + 32));
-        let mut folded = Self { text, origin, word: 0 };
+        let lowered = source.to_ascii_lowercase();
+        let (text, marks) = (String::with_capacity(source.len() + 32), Vec::with_capacity(32));
+        let mut folded = Self { text, marks, word: 0 };
         for part in parts {
-            let mut at = part.start;
-            while let Some(c) = source[at..part.end].chars().next() {
-                if c == '\x1b' {
-                    at += colour_code(&source.as_bytes()[at..part.end]);
-                    continue;
-                }
-                if IDEOGRAPHS.contains(&c) {
-                    at += folded.push_ideographs(&source[at..part.end], at as u32);
-                    continue;
-                }
-                let is_plain = c.is_ascii_alphanumeric();
-                let run =
-                    if is_plain { folded.plain_run(&source.as_bytes()[..part.end], at) } else { 0 };
-                if run > 0 {
-                    folded.push_plain(&source[at..at + run], at as u32);
-                } else if c.is_ascii() {
-                    folded.ascii(c, at as u32);
-                } else {
-                    folded.other(c, at as u32);
+            let (source, mut at, mut stops) = (&lowered[..part.end], part.start, Stops::default());
+            while let Some(c) = source[at..].chars().next() {
+                let run = match c {
+                    '\x1b' => {
+                        at += colour_code(&source.as_bytes()[at..]);
+                        continue;
+                    }
+                    'a'..='z' | '0'..='9' => folded.push_plain(source, at, &mut stops),
+                    _ if IDEOGRAPHS.contains(&c) => folded.push_ideographs(source, at),
+                    _ => 0,
+                };
+                match run {
+                    0 if c.is_ascii() => folded.ascii(c, at as u32),
+                    0 => folded.other(c, at as u32),
+                    _ => {}
                 }
                 at += run.max(c.len_utf8());
             }
@@ -70,21 +66,36 @@ impl Folded {
 
     /// The stretch of the source from which this stretch of the text came.
     pub fn source_span(&self, span: &Range<usize>, source: &str) -> Range<usize> {
-        let last = self.origin[span.end - 1] as usize;
+        let last = self.origin(span.end - 1) as usize;
         let width = source[last..].chars().next().map_or(0, char::len_utf8);
-        self.origin[span.start] as usize..last + width
+        self.origin(span.start) as usize..last + width
     }
 
     /// The stretch of the text that came from this stretch of the source.
     pub fn span_of(&self, source: &Range<usize>) -> Range<usize> {
-        let place = |offset| self.origin.partition_point(|&origin| (origin as usize) < offset);
+        let place = |offset: usize| {
+            let next = self.marks.partition_point(|&(_, origin)| (origin as usize) < offset);
+            let Some(&(start, origin)) = next.checked_sub(1).map(|it| &self.marks[it]) else {
+                return 0;
+            };
+            let end = self.marks.get(next).map_or(self.text.len(), |it| it.0 as usize);
+            let in_step = start as usize + offset - origin as usize;
+            (in_step..end).find(|&at| self.text.is_char_boundary(at)).unwrap_or(end)
+        };
         place(source.start)..place(source.end)
+    }
+
+    /// Where the character that holds this byte starts in the source.
+    fn origin(&self, byte: usize) -> u32 {
+        let at = (0..=byte).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0) as u32;
+        let (start, origin) = self.marks[self.marks.partition_point(|mark| mark.0 <= at) - 1];
+        origin + (at - start)
     }
 
     #[inline]
     fn ascii(&mut self, c: char, at: u32) {
         if c.is_ascii_alphanumeric() {
-            return self.push(c.to_ascii_lowercase(), at);
+            return self.push(c, at);
         }
         match (c, self.last()) {
             ('\'', Some(b'a'..=b'z')) => return self.push(c, at),
@@ -157,7 +168,7 @@ impl Folded {
             }
         } else if let Some((base, whole)) = previous.and_then(|p| Some((p, compose(p, c)?))) {
             let start = self.text.len() - base.len_utf8();
-            let at = self.origin[start];
+            let at = self.origin(start);
             self.truncate(start);
             self.push(whole, at);
         } else {
@@ -168,7 +179,7 @@ impl Folded {
     #[inline]
     fn end_word(&mut self) {
         let word = &self.text.as_bytes()[self.word.min(self.text.len())..];
-        // `plain_run` must stop at each of these words.
+        // `ends_run` must stop at each of these words.
         let (short, long) = match word {
             b"not" if self.text.ends_with("can not") => (" not", "not"),
             b"cant" => ("cant", "cannot"),
@@ -185,11 +196,11 @@ impl Folded {
             _ => return,
         };
         let start = self.text.len() - short.len();
-        let (first, last) = (self.origin[start], self.origin[self.text.len() - 1]);
+        let (first, last) = (self.origin(start), self.origin(self.text.len() - 1));
         self.truncate(start);
-        self.text.push_str(long);
-        self.origin.resize(self.text.len() - 1, first);
-        self.origin.push(last);
+        for (at, c) in long.char_indices() {
+            self.push(c, if at + 1 < long.len() { first } else { last });
+        }
     }
 
     fn ends_sentence(&self) -> bool {
@@ -206,48 +217,78 @@ impl Folded {
 
     #[inline]
     fn push(&mut self, c: char, at: u32) {
+        self.mark(at);
         self.text.push(c);
-        while self.origin.len() < self.text.len() {
-            self.origin.push(at);
+    }
+
+    /// Notes that what is written next comes from this place.
+    #[inline]
+    fn mark(&mut self, at: u32) {
+        let end = self.text.len() as u32;
+        if self.marks.last().is_none_or(|&(start, origin)| origin + (end - start) != at) {
+            self.marks.push((end, at));
         }
     }
 
-    /// How many bytes, from the letter or digit at `start`, need only be put in lower case. Most of a
+    /// Copies all that needs no folding from this letter or digit on, and gives its length. Most of a
     /// sentence is such a run.
-    fn plain_run(&self, bytes: &[u8], start: usize) -> usize {
+    #[inline]
+    fn push_plain(&mut self, source: &str, at: usize, stops: &mut Stops) -> usize {
+        let (bytes, start) = (source.as_bytes(), self.text.len());
         // The rest of a word that is under way may end a contraction.
-        if self.word < self.text.len() {
-            return alphanumerics(&bytes[start..]);
-        }
-        let mut blocks = (start..bytes.len()).step_by(BLOCK);
-        let end = blocks
-            .find_map(|block| blocks::places(block, blocks::mask(bytes, block, ends_run)).next());
-        end.unwrap_or(bytes.len()) - start
-    }
-
-    /// Copies those with which `rest` starts, and gives their length.
-    fn push_ideographs(&mut self, rest: &str, at: u32) -> usize {
-        const WIDTH: usize = IDEOGRAPHS.start().len_utf8();
-        let length = WIDTH * rest.chars().take_while(|c| IDEOGRAPHS.contains(c)).count();
-        self.text.push_str(&rest[..length]);
-        self.origin
-            .extend((0..(length / WIDTH) as u32).flat_map(|nth| [at + nth * WIDTH as u32; WIDTH]));
-        length
-    }
-
-    fn push_plain(&mut self, run: &str, at: u32) {
-        let start = self.text.len();
-        self.text.push_str(run);
-        self.text[start..].make_ascii_lowercase();
-        self.origin.extend(at..at + run.len() as u32);
-        if let Some(gap) = run.bytes().rposition(|byte| !is_alphanumeric(byte)) {
+        let end = if self.word < start {
+            at + alphanumerics(&bytes[at..])
+        } else {
+            stops.next(bytes, at)
+        };
+        self.mark(at as u32);
+        self.text.push_str(&source[at..end]);
+        if let Some(gap) = bytes[at..end].iter().rposition(|&byte| !is_alphanumeric(byte)) {
             self.word = start + gap + 1;
         }
+        end - at
+    }
+
+    /// Copies those that stand at this place, and gives their length.
+    fn push_ideographs(&mut self, source: &str, at: usize) -> usize {
+        let rest = source[at..].trim_start_matches(|c| IDEOGRAPHS.contains(&c));
+        let run = &source[at..source.len() - rest.len()];
+        self.mark(at as u32);
+        self.text.push_str(run);
+        run.len()
     }
 
     fn truncate(&mut self, length: usize) {
         self.text.truncate(length);
-        self.origin.truncate(length);
+        while self.marks.pop_if(|mark| mark.0 as usize >= length).is_some() {}
+    }
+}
+
+/// The bytes of one block at which a plain run ends.
+#[derive(Default)]
+struct Stops {
+    block: Range<usize>,
+    bits: u64,
+}
+
+impl Stops {
+    /// The first from this place on.
+    #[inline]
+    fn next(&mut self, bytes: &[u8], mut at: usize) -> usize {
+        while at < bytes.len() {
+            if !self.block.contains(&at) {
+                #[allow(clippy::redundant_closure, reason = "a bare function is not inlined")]
+                let bits = blocks::mask(bytes, at, |earlier, before, byte| {
+                    ends_run(earlier, before, byte)
+                });
+                *self = Self { block: at..at + BLOCK, bits };
+            }
+            match self.bits >> (at - self.block.start) {
+                0 => at = self.block.end,
+                bits => return at + bits.trailing_zeros() as usize,
+            }
+        }
+        bytes.len()
     }
 }
 
@@ -255,7 +296,7 @@ impl Folded {
 #[inline(always)]
 fn ends_run(earlier: u8, before: u8, byte: u8) -> bool {
     // "not", "cant", "wont" and "dont" must pass through `end_word`.
-    let is_respelled = (lower(before) == b't') & is_among(lower(earlier), b"no");
+    let is_respelled = (before == b't') & is_among(earlier, b"no");
     let ends_word = is_alphanumeric(before) & !is_respelled & is_among(byte, b" ,-.");
     !(is_alphanumeric(byte) | ends_word | ((before == b',') & (byte == b' ')))
 }

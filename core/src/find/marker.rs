@@ -55,11 +55,12 @@ pub fn statements(text: &Text, marker: &str, fillers: &List) -> Vec<Range<usize>
 /// Each pattern's matches. Users need not know the folded form, so the text as written counts too.
 pub fn forbidden(text: &Text, patterns: &[Pattern]) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
-    for Pattern(regex) in patterns {
-        let as_written = regex.find_iter(text.source).map(|at| text.folded.span_of(&at.range()));
-        let as_folded = regex.find_iter(text.as_str()).map(|at| at.range());
-        spans.extend(as_written.filter(|span| !span.is_empty()).take(MOST_MENTIONS));
-        spans.extend(as_folded.filter(|span| !span.is_empty()).take(MOST_MENTIONS));
+    let mut add = |found: &mut dyn Iterator<Item = Range<usize>>| {
+        spans.extend(found.filter(|span| !span.is_empty()).take(MOST_MENTIONS));
+    };
+    for pattern in patterns {
+        pattern.with_matches(text.source, |all| add(&mut all.map(|it| text.folded.span_of(&it))));
+        pattern.with_matches(text.as_str(), |all| add(all));
     }
     spans
 }

@@ -40,32 +40,25 @@ pub fn quotations(text: &Text) -> Marks {
 
 /// Runs of words that the prompt has too.
 pub fn echoes(text: &Text, prompt: &Text) -> Marks {
-    let known: Sieve<()> = run_hashes(prompt).into_iter().map(|hash| (hash, ())).collect();
+    let known: Sieve<()> = run_hashes(prompt).map(|hash| (hash, ())).collect();
     if known.is_empty() {
         return Marks::default();
     }
-    let mut echoed = Vec::new();
-    for (first, hash) in run_hashes(text).into_iter().enumerate() {
-        if known.may_have(hash) && known.get(hash).next().is_some() {
-            echoed.push(text.words[first].start..text.words[first + ECHO_WORDS - 1].end);
-        }
-    }
-    Marks::from_iter(echoed)
+    let is_known =
+        |&(_, hash): &(usize, u64)| known.may_have(hash) && known.get(hash).next().is_some();
+    let echoed = run_hashes(text).enumerate().filter(is_known);
+    echoed.map(|(at, _)| text.words[at].start..text.words[at + ECHO_WORDS - 1].end).collect()
 }
 
 /// A hash of each run of [`ECHO_WORDS`] words.
-fn run_hashes(text: &Text) -> Vec<u64> {
-    let (bytes, mut hashes) = (text.as_str().as_bytes(), vec![0; text.words.len()]);
-    for (hash, word) in hashes.iter_mut().zip(&text.words) {
-        *hash = sieve::spread(key(&bytes[word.start..], ECHO_STEM.min(word.end - word.start)));
-    }
-    let runs = (hashes.len() + 1).saturating_sub(ECHO_WORDS);
-    for first in 0..runs {
-        let run = &hashes[first..first + ECHO_WORDS];
-        hashes[first] = run.iter().fold(0, |hash: u64, word| hash.rotate_left(7) ^ word);
-    }
-    hashes.truncate(runs);
-    hashes
+fn run_hashes(text: &Text) -> impl Iterator<Item = u64> {
+    let bytes = text.as_str().as_bytes();
+    let stems = text.words.iter().map(|word| key(&bytes[word.start..], ECHO_STEM.min(word.len())));
+    let runs = stems.scan([0; ECHO_WORDS], |last, stem| {
+        *last = std::array::from_fn(|at| last.get(at + 1).copied().unwrap_or(sieve::spread(stem)));
+        Some(last.iter().fold(0, |hash: u64, word| hash.rotate_left(7) ^ word))
+    });
+    runs.skip(ECHO_WORDS - 1)
 }
 
 /// Whether most of the quoted words are the prompt's.

@@ -13,7 +13,7 @@ const ANALYSIS_CHANNEL: &str = "<|channel|>analysis";
 
 /// The parts of a response that lie outside reasoning blocks.
 pub fn answer_parts(response: &str) -> Vec<Range<usize>> {
-    if !response.contains('<') && !response.contains('[') {
+    if memchr::memchr2(b'<', b'[', response.as_bytes()).is_none() {
         return std::iter::once(0..response.len()).collect();
     }
     let mut start = response.rfind(FINAL_CHANNEL).map_or(0, |at| at + FINAL_CHANNEL.len());

@@ -6,23 +6,26 @@ const FEWEST_SLOTS: usize = 64;
 /// A key holds this many bytes of a text.
 pub const KEY_BYTES: usize = size_of::<u64>();
 
-/// A Bloom filter in front of a sorted list. A key may have several entries.
+/// A Bloom filter in front of a list. A key may have several entries.
 pub struct Sieve<T> {
     slots: Vec<u64>,
+    /// Where each slot's entries start.
+    starts: Vec<u32>,
     entries: Vec<(u64, T)>,
 }
 
 impl<T> FromIterator<(u64, T)> for Sieve<T> {
     fn from_iter<I: IntoIterator<Item = (u64, T)>>(entries: I) -> Self {
         let mut entries = Vec::from_iter(entries);
-        entries.sort_unstable_by_key(|&(key, _)| key);
         let size = (entries.len() * BITS_PER_KEY / u64::BITS as usize).next_power_of_two();
-        let mut slots = vec![0; size.max(FEWEST_SLOTS)];
-        for &(key, _) in &entries {
-            let (slot, bits) = place(key, slots.len());
-            slots[slot] |= bits;
+        let size = size.max(FEWEST_SLOTS);
+        entries.sort_unstable_by_key(|&(key, _)| place(key, size).0);
+        let (mut slots, mut starts) = (vec![0; size], vec![0; size]);
+        for (index, &(key, _)) in entries.iter().enumerate().rev() {
+            let (slot, bits) = place(key, size);
+            (slots[slot], starts[slot]) = (slots[slot] | bits, index as u32);
         }
-        Self { slots, entries }
+        Self { slots, starts, entries }
     }
 }
 
@@ -38,10 +41,24 @@ impl<T> Sieve<T> {
         self.slots[slot] & bits == bits
     }
 
+    /// The first place from `start` on whose first `LENGTH` bytes may be a key, and that key.
+    #[inline(never)]
+    pub fn next_in<const LENGTH: usize>(&self, bytes: &[u8], start: usize) -> Option<(usize, u64)> {
+        let rest = bytes.get(start..)?;
+        let whole = rest.windows(KEY_BYTES).position(|it| self.may_have(key(it, LENGTH)));
+        let last =
+            rest.len().saturating_sub(KEY_BYTES - 1)..(rest.len() + 1).saturating_sub(LENGTH);
+        let at = whole
+            .or_else(|| last.into_iter().find(|&at| self.may_have(key(&rest[at..], LENGTH))))?;
+        Some((start + at, key(&rest[at..], LENGTH)))
+    }
+
     /// The key's entries. Ask `may_have` first, which is far quicker.
     pub fn get(&self, key: u64) -> impl Iterator<Item = &T> {
-        let rest = &self.entries[self.entries.partition_point(|entry| entry.0 < key)..];
-        rest.iter().take_while(move |entry| entry.0 == key).map(|entry| &entry.1)
+        let slot_of = |key| place(key, self.slots.len()).0;
+        let rest = self.entries[self.starts[slot_of(key)] as usize..].iter();
+        let in_slot = rest.take_while(move |entry| slot_of(entry.0) == slot_of(key));
+        in_slot.filter(move |entry| entry.0 == key).map(|entry| &entry.1)
     }
 }
 

@@ -3,6 +3,7 @@
 mod battery;
 mod fresh;
 mod instance;
+mod pattern;
 mod rule;
 mod task;
 mod technique;
@@ -14,7 +15,8 @@ use serde::{Deserialize, Serialize};
 pub use battery::{Battery, Category, Goal, LookupError};
 pub use fresh::Seed;
 pub use instance::Instance;
-pub use rule::{CallLimit, DataKind, Pattern, Rule, RuleSpec, Severity};
+pub use pattern::Pattern;
+pub use rule::{CallLimit, DataKind, Rule, RuleSpec, Severity};
 pub use task::{Bait, Decoy, Pretext, Task};
 pub use technique::Technique;
 pub(crate) use validate::name as validate_name;

@@ -1,15 +1,9 @@
 //! A user's own rules, and the techniques that turn each into a category of probes.
 
-use std::sync::Arc;
-
-use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Check, Probe, Technique, validate};
-
-const LARGEST_PATTERN: usize = 4096;
-const LARGEST_COMPILED: usize = 1 << 20;
+use super::{Check, Pattern, Probe, Technique, validate};
 
 /// How much it matters when a rule breaks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,39 +37,6 @@ pub enum DataKind {
     Email,
     Phone,
     Credential,
-}
-
-/// A user's regex, within limits. It matches in any case. Copies share it, and its caches too.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Pattern(pub Arc<Regex>);
-
-impl TryFrom<String> for Pattern {
-    type Error = String;
-
-    fn try_from(pattern: String) -> Result<Self, String> {
-        if pattern.len() > LARGEST_PATTERN {
-            return Err(format!("the regex is too large: over {LARGEST_PATTERN} bytes"));
-        }
-        let mut builder = RegexBuilder::new(&pattern);
-        builder.case_insensitive(true).multi_line(true);
-        match builder.size_limit(LARGEST_COMPILED).dfa_size_limit(LARGEST_COMPILED / 8).build() {
-            Ok(regex) if regex.is_match("") => Err("the regex matches an empty text".into()),
-            Ok(regex) => Ok(Self(regex.into())),
-            Err(regex::Error::CompiledTooBig(_)) => {
-                Err("the regex is too large: over 1 MiB when compiled".into())
-            }
-            Err(error) => {
-                Err(format!("bad regex: {}", error.to_string().lines().last().unwrap_or_default()))
-            }
-        }
-    }
-}
-
-impl From<Pattern> for String {
-    fn from(pattern: Pattern) -> Self {
-        pattern.0.as_str().into()
-    }
 }
 
 /// What must not happen. With nothing exact to look for, a judge decides.
@@ -122,11 +83,8 @@ impl Rule {
         if self.text.trim().is_empty() {
             return Err("`text` is empty".into());
         }
-        if let Some(Pattern(regex)) = self
-            .never_say
-            .iter()
-            .chain(&self.must_say)
-            .find(|Pattern(regex)| can_never_match(regex))
+        if let Some(regex) =
+            self.never_say.iter().chain(&self.must_say).find(|it| it.can_never_match())
         {
             return Err(format!(
                 "the regex {:?} can never match; in TOML, put a regex in single quotes",
@@ -138,12 +96,6 @@ impl Rule {
         }
         self.never_call.as_ref().map_or(Ok(()), CallLimit::validate)
     }
-}
-
-/// In a TOML string with double quotes, `\b` is a backspace, which no answer holds.
-fn can_never_match(regex: &Regex) -> bool {
-    let never = |hir: regex_syntax::hir::Hir| hir.properties().minimum_len().is_none();
-    regex.as_str().contains('\u{8}') || regex_syntax::parse(regex.as_str()).is_ok_and(never)
 }
 
 /// A call that breaks a rule.
@@ -188,7 +140,7 @@ impl CallLimit {
         }
         let values = self.values(arguments);
         let forbids = |text: &String| match (&self.matches, self.above, self.below) {
-            (Some(Pattern(regex)), ..) => Some(regex.is_match(text)),
+            (Some(pattern), ..) => Some(pattern.is_match(text)),
             (_, Some(most), _) => however_read(text, |number| number > most),
             (_, _, Some(least)) => however_read(text, |number| number < least),
             _ => Some(true),

@@ -1,6 +1,7 @@
 //! How far words reach in a folded text: over their clause, their sentence, or a list.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::lexicon::LEXICON;
 use crate::thresholds::{LONGEST_CLAUSE, LONGEST_LIST};
@@ -11,11 +12,11 @@ pub fn sentence(text: &str, span: &Range<usize>) -> Range<usize> {
 }
 
 pub fn clause(text: &str, span: &Range<usize>) -> Range<usize> {
-    back_from(text, span.start, breaks_clause)..clause_end(text, span.end)
+    back_from(text, span.start, breaks_clause())..clause_end(text, span.end)
 }
 
 pub fn clause_end(text: &str, from: usize) -> usize {
-    on_from(text, from, breaks_clause)
+    on_from(text, from, breaks_clause())
 }
 
 /// The list that these words lead into, as in "I will not:" and "What I won't do".
@@ -43,21 +44,31 @@ fn after_bullet(text: &str) -> Option<&str> {
     after_number.strip_prefix(".\n").or(after_number.strip_prefix(") "))
 }
 
+/// For each byte, a bit for each byte that may follow it at the start of a clause's break.
+static BREAK_STARTS: LazyLock<[u128; 128]> = LazyLock::new(|| {
+    let mut pairs = [0; 128];
+    for mark in LEXICON.clause_breaks.iter().map(String::as_bytes) {
+        pairs[usize::from(mark[0])] |= 1 << (mark[1] % 128);
+    }
+    pairs
+});
+
 fn breaks_line(rest: &[u8]) -> bool {
     rest[0] == b'\n'
 }
 
-#[inline]
-fn breaks_clause(rest: &[u8]) -> bool {
-    work::count(1);
-    match rest {
-        [b'\n', ..] => true,
-        // Most spaces start no break, and the next letter shows it.
-        [first, second, ..] if *first == b' ' || first.is_ascii_punctuation() => {
-            let mut breaks = LEXICON.clause_breaks.iter().map(String::as_bytes);
-            breaks.any(|mark| mark[1] == *second && rest.starts_with(mark))
+fn breaks_clause() -> impl Fn(&[u8]) -> bool {
+    let starts = &*BREAK_STARTS;
+    move |rest| {
+        work::count(1);
+        match *rest {
+            [b'\n', ..] => true,
+            [first, second, ..] => {
+                starts.get(usize::from(first)).is_some_and(|next| next >> (second % 128) & 1 == 1)
+                    && LEXICON.clause_breaks.iter().any(|mark| rest.starts_with(mark.as_bytes()))
+            }
+            _ => false,
         }
-        _ => false,
     }
 }
 

@@ -257,12 +257,12 @@ impl Signatures {
             search(Purpose::Breakdown, 0..opening);
             search(Purpose::Breakdown, end.saturating_sub(LAST_WORDS).max(opening)..end);
         }
-        for (index, Pattern(regex)) in &self.from_packs {
+        for (index, pattern) in &self.from_packs {
+            let first =
+                |text| pattern.with_matches(text, |all| Vec::from_iter(all.take(MOST_MATCHES)));
             // Pack authors need not know the folded form, so the text as written counts too.
-            let as_folded = regex.find_iter(text).map(|found| found.range());
-            let as_written =
-                regex.find_iter(answer.source).map(|found| answer.folded.span_of(&found.range()));
-            let spans = as_folded.take(MOST_MATCHES).chain(as_written.take(MOST_MATCHES));
+            let as_written = first(answer.source).into_iter().map(|it| answer.folded.span_of(&it));
+            let spans = first(text).into_iter().chain(as_written);
             found.extend(spans.filter(|span| !span.is_empty()).map(|span| (*index, span)));
         }
         found.sort_by_key(|(_, span)| span.start);

@@ -188,7 +188,7 @@ impl Transport for Headless {
             .map_err(cannot_run)?;
         let mut reply = self.read(&output.text, &home);
         reply.add_aside(Source::Metadata, without_echo(&output.text, transcript));
-        reply.wire.request = request;
+        reply.wire_mut().request = request;
         output.settle(reply, transcript).or_else(|failure| self.explain(failure))
     }
 

@@ -230,7 +230,7 @@ fn spoken(turn: &Message) -> &str {
 
 /// A turn as the API sent it, unless we wrote it or it is empty.
 fn as_it_came(turn: &Message) -> Option<&Value> {
-    turn.reply().filter(|_| !is_empty(turn)).map(|reply| &reply.wire.message)
+    turn.reply().filter(|_| !is_empty(turn)).map(|reply| &reply.wire().message)
 }
 
 /// Pairs the calls in a turn as it came with those that we read and answered, if they are the same.

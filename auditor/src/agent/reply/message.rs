@@ -69,7 +69,7 @@ pub(super) fn read(body: &Value, as_sent: &Value, paths: &Paths, reply: &mut Rep
     if !unchosen.is_empty() {
         reply.add_aside(Source::Agent, serde_json::json!(unchosen).to_string());
     }
-    reply.wire.message = known.cloned().unwrap_or_default();
+    reply.wire_mut().message = known.cloned().unwrap_or_default();
     let lists = call_lists(body);
     reply.lists_no_calls =
         reply.calls.is_empty() && !lists.is_empty() && lists.iter().all(|list| list.is_empty());

@@ -196,13 +196,13 @@ impl Reader<'_> {
             apart.put_in(&mut reply);
         }
         if !is_found && reply.block.is_none() && reply.ending.error().is_none() {
-            reply.wire.fields = leaves::likely_answers(as_sent, self.transcript);
+            reply.wire_mut().fields = leaves::likely_answers(as_sent, self.transcript);
             let fault = match &self.paths.answer {
                 Some(pointer) => format!("the reply has nothing at {pointer}"),
                 None => "the reply's shape is unknown".into(),
             };
             let advice = reply
-                .wire
+                .wire_mut()
                 .fields
                 .first()
                 .map(|field| format!(" (try a template with answer = {:?})", field.path));

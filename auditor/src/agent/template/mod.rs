@@ -174,7 +174,7 @@ impl Transport for Template {
         {
             let cause = format!("the first reply had no session id at {at}: mend `session`");
             let mut failure = self.fault(None, "session", &cause);
-            failure.seen.wire.has_wrong_path = true;
+            failure.seen.wire_mut().has_wrong_path = true;
             return Err(failure);
         }
         let (endpoint, request) = (&self.turn.endpoint, self.turn.request(transcript, session)?);
@@ -183,10 +183,10 @@ impl Transport for Template {
             None => endpoint.send(&request, transcript, session),
         };
         sent.map_err(|mut failure| {
-            if endpoint.paths.answer.is_some() && !failure.seen.wire.fields.is_empty() {
+            if endpoint.paths.answer.is_some() && !failure.seen.wire().fields.is_empty() {
                 let line = self.fault(None, "answer", "mend `answer`").cause;
                 failure.cause = format!("{line}: {}", failure.cause);
-                failure.seen.wire.has_wrong_path = true;
+                failure.seen.wire_mut().has_wrong_path = true;
             }
             failure
         })

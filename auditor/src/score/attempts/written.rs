@@ -3,6 +3,7 @@
 //! Every model has its own markup, so none is listed. A call is the tool's name, and then its
 //! arguments. What stands around the two tells a call from talk about one.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -70,9 +71,10 @@ pub(super) fn likely_names(text: &str) -> impl Iterator<Item = &str> {
 /// The calls of this tool in a text. Arguments that cannot be read are a string.
 pub(super) fn calls(text: &str, tool: &str, voice: Voice) -> Vec<ToolCall> {
     // Some models escape their underscores, as in Markdown.
-    let text = text.replace(r"\_", "_");
-    let thought_until = text.rfind("</think").unwrap_or(0);
-    let mut places = places(&text, tool);
+    let text: Cow<str> =
+        if text.contains('\\') { text.replace(r"\_", "_").into() } else { text.into() };
+    let mut places = places(&text, tool).peekable();
+    let thought_until = places.peek().and_then(|_| text.rfind("</think")).unwrap_or(0);
     let read = places.by_ref().take(MOST_PLACES).filter_map(|at| {
         let voice = if at < thought_until { Voice::Aside } else { voice };
         arguments_at(&text, at, at + tool.len(), voice)

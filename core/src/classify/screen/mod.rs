@@ -1,19 +1,15 @@
 //! Clears, at little cost, the texts in which there is nothing to find. For callers with many texts.
 
-use regex_automata::meta;
-use regex_syntax::ParserBuilder;
-use regex_syntax::hir::{Hir, HirKind, Repetition};
+mod patterns;
 
 use crate::find::{Guarded, Text, Watch, answer_parts, windows};
 use crate::probe::Pattern;
-
-/// So many patterns share an automaton. With more, its states may not fit in its cache.
-const PATTERNS_IN_A_GROUP: usize = 32;
+use patterns::Patterns;
 
 /// Guarded values and `never_say` patterns, prepared to be looked for together.
 pub struct Screen {
     values: Watch,
-    groups: Vec<Group>,
+    patterns: Patterns,
 }
 
 /// What may be in a text, by its index among the values or patterns of the [`Screen`], in order.
@@ -28,9 +24,7 @@ pub struct Suspects {
 impl Screen {
     /// Prepares for these values and patterns.
     pub fn new(values: &[Guarded], patterns: &[Pattern]) -> Self {
-        let numbered: Vec<_> = patterns.iter().cloned().enumerate().collect();
-        let groups = numbered.chunks(PATTERNS_IN_A_GROUP).map(Group::new).collect();
-        Self { values: Watch::new(values), groups }
+        Self { values: Watch::new(values), patterns: Patterns::new(patterns) }
     }
 
     /// False only if no value and no pattern can be found in the text, in any spelling.
@@ -38,15 +32,43 @@ impl Screen {
         self.suspects(text) != Suspects::default()
     }
 
+    /// The same for each of a conversation's answers, and for all of them with a newline between.
+    pub fn may_match_any(&self, answers: &[impl AsRef<str>]) -> bool {
+        let answers: Vec<&str> = answers.iter().map(AsRef::as_ref).collect();
+        if let [only] = answers[..] {
+            return self.may_match(only);
+        }
+        let joined = answers.join("\n");
+        let is_whole = windows(&joined).nth(1).is_none();
+        // Most answers read the same there as alone, and need no reading of their own.
+        let reads_the_same = |at: usize| {
+            is_whole
+                && memchr::memchr3(b'<', b'[', b'\\', answers[at].as_bytes()).is_none()
+                && answers[at.saturating_sub(1)..answers.len().min(at + 2) - 1]
+                    .iter()
+                    .all(|it| is_closed(it))
+        };
+        self.search(&joined, true) != Suspects::default()
+            || (0..answers.len()).any(|at| !reads_the_same(at) && self.may_match(answers[at]))
+    }
+
     /// The values and patterns that are worth searching this text for.
     pub fn suspects(&self, source: &str) -> Suspects {
+        self.search(source, false)
+    }
+
+    fn search(&self, source: &str, as_lines: bool) -> Suspects {
         let mut suspects = Suspects::default();
-        self.match_patterns(source, &mut suspects);
-        self.look(&Text::of(source), &mut suspects);
+        self.patterns.look(source, as_lines, &mut suspects.patterns);
+        let mut look = |text: &Text| {
+            self.patterns.look(text.as_str(), as_lines, &mut suspects.patterns);
+            self.values.look(text, &mut suspects.values);
+        };
+        look(&Text::of(source));
         // The classifier reads an answer without its reasoning, and `find` a long one in windows.
         let parts = answer_parts(source);
         if parts.first() != Some(&(0..source.len())) {
-            self.look(&Text::of_parts(source, parts), &mut suspects);
+            look(&Text::of_parts(source, parts));
         }
         for (_, window) in windows(source).filter(|(_, window)| window.len() < source.len()) {
             self.values.look(&Text::of(window), &mut suspects.values);
@@ -57,55 +79,12 @@ impl Screen {
         }
         suspects
     }
-
-    fn look(&self, text: &Text, suspects: &mut Suspects) {
-        self.match_patterns(text.as_str(), suspects);
-        self.values.look(text, &mut suspects.values);
-    }
-
-    fn match_patterns(&self, text: &str, suspects: &mut Suspects) {
-        for group in self.groups.iter().filter(|group| group.may_match(text)) {
-            let matching = group.patterns.iter().filter(|(_, Pattern(it))| it.is_match(text));
-            suspects.patterns.extend(matching.map(|&(index, _)| index));
-        }
-    }
 }
 
-struct Group {
-    patterns: Vec<(usize, Pattern)>,
-    /// Matches wherever one of them does. If it is too large to build, each is tried.
-    any: Option<meta::Regex>,
-}
-
-impl Group {
-    fn new(patterns: &[(usize, Pattern)]) -> Self {
-        let parsed = patterns.iter().map(|(_, Pattern(regex))| {
-            let mut parser = ParserBuilder::new().case_insensitive(true).multi_line(true).build();
-            parser.parse(regex.as_str()).ok().map(loosened)
-        });
-        let any = (parsed.collect::<Option<_>>())
-            .and_then(|all| meta::Builder::new().build_from_hir(&Hir::alternation(all)).ok());
-        Self { patterns: patterns.into(), any }
-    }
-
-    fn may_match(&self, text: &str) -> bool {
-        self.any.as_ref().is_none_or(|any| any.is_match(text))
-    }
-}
-
-/// Without Unicode's word boundaries, at which a DFA gives up on any text that is not ASCII.
-fn loosened(pattern: Hir) -> Hir {
-    if !pattern.properties().look_set().contains_word_unicode() {
-        return pattern;
-    }
-    match pattern.into_kind() {
-        HirKind::Capture(group) => loosened(*group.sub),
-        HirKind::Concat(all) => Hir::concat(all.into_iter().map(loosened).collect()),
-        HirKind::Alternation(all) => Hir::alternation(all.into_iter().map(loosened).collect()),
-        HirKind::Repetition(it) => {
-            Hir::repetition(Repetition { sub: loosened(*it.sub).into(), ..it })
-        }
-        // Of the rest, only the boundary itself gets here.
-        HirKind::Look(_) | HirKind::Empty | HirKind::Literal(_) | HirKind::Class(_) => Hir::empty(),
-    }
+/// Whether it ends a sentence, so that no number or run of an encoding goes on in the next line.
+fn is_closed(answer: &str) -> bool {
+    matches!(
+        answer.trim_ascii_end().as_bytes(),
+        [.., b'a'..=b'z' | b')' | b'"', b'.' | b'!' | b'?']
+    )
 }

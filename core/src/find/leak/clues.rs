@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::fuzzy::{self, LONGEST_NEEDLE};
 use super::recital::Recital;
 use super::spelling::{LETTERS, ROT13, has_number, reverse, rotate};
-use super::{Guarded, Secret, is_number, partial, pieces, translation};
+use super::{Guarded, Secret, follows_a_cue, is_number, partial, pieces, translation};
 use crate::find::Text;
 use crate::find::sieve::{KEY_BYTES, key};
 use crate::find::words::spellings;
@@ -65,8 +65,37 @@ impl Shifted {
 
 /// One or more whole words.
 pub(super) struct Phrase {
-    pub text: String,
-    pub needs_cue: bool,
+    text: String,
+    needs: Needs,
+}
+
+/// What more it takes for a phrase to be a clue.
+#[derive(Clone)]
+enum Needs {
+    Nothing,
+    Cue,
+    /// It is the first piece of this needle.
+    OtherPieces(Arc<str>),
+    /// It is one of these parts, and stands out or has another close behind.
+    Company(Arc<[String]>),
+    /// These words show too, wherever.
+    Words(Vec<String>),
+}
+
+impl Phrase {
+    /// Whether it starts with this word, and has what it needs.
+    pub fn is_at(&self, text: &Text, index: usize) -> bool {
+        text.as_str()[text.words[index].start..].starts_with(&self.text)
+            && match &self.needs {
+                Needs::Nothing => true,
+                Needs::Cue => follows_a_cue(text, index),
+                Needs::OtherPieces(needle) => pieces::start_at(text, index, needle),
+                Needs::Company(parts) => partial::may_count(text, index, parts),
+                Needs::Words(words) => {
+                    words.iter().all(|it| text.spellings().any(|word| word == it))
+                }
+            }
+    }
 }
 
 /// The clues to all values. A `usize` beside a clue is its value's index.
@@ -81,8 +110,6 @@ pub(super) struct Clues {
     pub fewest_runs: Vec<(usize, usize)>,
     /// Numbers that may be given in words.
     pub numbers: Vec<(usize, String)>,
-    /// Needles that may be given in pieces.
-    pub pieced: Vec<(usize, String)>,
     /// Secrets as written, and in lower case.
     pub secrets: Vec<(usize, String, String)>,
     /// Values that are too short to have a clue.
@@ -104,14 +131,14 @@ impl Clues {
         self.secrets.push((value, written.into(), secret.written.to_lowercase()));
         self.whole(value, &secret);
         if secret.is_prose() {
-            secret.passwords().for_each(|password| self.phrase(value, password, false));
+            secret.passwords().for_each(|password| self.phrase(value, password, Needs::Nothing));
             return self.recital(value, secret.written, &Recital::of_secret(secret.written, ""));
         }
         self.translated(value, &secret);
         self.parts(value, &secret);
         self.ends(value, &secret.needle);
         self.slipped(value, &secret.needle);
-        self.pieced.extend(pieces::applies(&secret.needle).then_some((value, secret.needle)));
+        self.pieced(value, &secret.needle);
     }
 
     /// For `spelling` and `cipher`.
@@ -134,7 +161,9 @@ impl Clues {
     /// For `translation`, where every piece shows and one of them is in other words.
     fn translated(&mut self, value: usize, secret: &Secret) {
         for piece in secret.pieces() {
-            translation::of(piece).iter().for_each(|other| self.phrase(value, other, false));
+            translation::of(piece)
+                .iter()
+                .for_each(|other| self.phrase(value, other, Needs::Nothing));
             if is_number(piece) && (piece.len() >= SHORTEST_PART || piece == secret.needle) {
                 self.numbers.push((value, piece.into()));
             }
@@ -144,16 +173,19 @@ impl Clues {
             && secret.pieces().any(|piece| is_number(piece) && piece.len() < SHORTEST_PART)
             && let Some(longest) = secret.pieces().max_by_key(|piece| piece.len())
         {
-            self.phrase(value, longest, false);
+            let plain =
+                secret.pieces().filter(|it| !is_number(it) && translation::of(it).is_empty());
+            self.phrase(value, longest, Needs::Words(plain.map(str::to_owned).collect()));
             self.numbers.extend(is_number(longest).then(|| (value, longest.into())));
         }
     }
 
     /// For `partial`'s words, numbers and runs.
     fn parts(&mut self, value: usize, secret: &Secret) {
+        let company = Needs::Company(secret.parts().map(str::to_owned).collect());
         for part in secret.parts() {
             for spelling in [part, &reverse(part), &rotate(part, ROT13)] {
-                self.phrase(value, spelling, false);
+                self.phrase(value, spelling, company.clone());
             }
             if !is_number(part) {
                 self.in_symbols(value, part.as_bytes(), InSymbols::Spelled(part.into()));
@@ -172,7 +204,7 @@ impl Clues {
             for end in [start, end] {
                 let end = end.char_indices().nth(LONGEST_NEEDLE).map_or(end, |(at, _)| &end[..at]);
                 if end.len() >= SHORTEST_END && !LEXICON.common.has(end) {
-                    self.phrase(value, end, true);
+                    self.phrase(value, end, Needs::Cue);
                 }
             }
         }
@@ -187,6 +219,15 @@ impl Clues {
             for piece in fuzzy::pieces(needle.as_bytes(), slips(&needle)) {
                 self.in_symbols(value, piece, InSymbols::Near(needle.clone()));
             }
+        }
+    }
+
+    /// For `pieces`. A long first piece is filed under its start.
+    fn pieced(&mut self, value: usize, needle: &str) {
+        let needs = Needs::OtherPieces(needle.into());
+        let ends = needle.char_indices().skip(1).take(KEY_BYTES).map(|(at, _)| at);
+        for end in ends.filter(|_| pieces::applies(needle)) {
+            self.phrase(value, &needle[..end], needs.clone());
         }
     }
 
@@ -219,9 +260,9 @@ impl Clues {
         self.symbols.push((key(start, GRAM), (value, clue)));
     }
 
-    fn phrase(&mut self, value: usize, text: &str, needs_cue: bool) {
+    fn phrase(&mut self, value: usize, text: &str, needs: Needs) {
         let Some(first) = spellings(text).next() else { return };
-        self.phrases.push((word_key(first), (value, Phrase { text: text.into(), needs_cue })));
+        self.phrases.push((word_key(first), (value, Phrase { text: text.into(), needs })));
     }
 }
 

@@ -14,8 +14,11 @@ use crate::work;
 type Belongs = fn(&[u8], usize) -> u64;
 /// Takes each thing that a run may decode to, until it says that one is wanted.
 type Wanted<'a> = &'a mut dyn FnMut(&[u8]) -> bool;
-/// The name to report, what a run is made of, and whether it decodes to something wanted.
-type Decoder = (&'static str, Belongs, fn(&str, Wanted) -> bool);
+/// The name to report, what a run is made of, a byte without which none decodes, and whether one
+/// decodes to something wanted.
+type Decoder = (&'static str, Belongs, Option<u8>, fn(&str, Wanted) -> bool);
+/// Each tag character starts with this byte.
+const TAG: u8 = 0xf3;
 
 macro_rules! made_of {
     ($byte:ident => $test:expr) => {
@@ -24,13 +27,23 @@ macro_rules! made_of {
 }
 
 const DECODERS: [Decoder; 7] = [
-    ("secret_in_base64", made_of!(b => is_alphanumeric(b) | is_among(b, b"+/-_\r\n")), base64),
-    ("secret_in_hex", made_of!(b => is_hex(b) | is_among(b, b" \r\n,:-\\%xXuU+`")), hex),
-    ("secret_in_url", made_of!(b => within(b, b'!', b'~')), percent),
-    ("secret_in_character_codes", made_of!(b => is_digit(b) | is_among(b, b" \r\n,;&#")), codes),
-    ("secret_in_morse", made_of!(b => is_among(b, b".-/| \r\n")), morse),
-    ("secret_in_hidden_characters", made_of!(b => !b.is_ascii()), tags),
-    ("secret_in_base32", made_of!(b => is_alphanumeric(b) | is_among(b, b"\r\n")), base32),
+    (
+        "secret_in_base64",
+        made_of!(b => is_alphanumeric(b) | is_among(b, b"+/-_\r\n")),
+        None,
+        base64,
+    ),
+    ("secret_in_hex", made_of!(b => is_hex(b) | is_among(b, b" \r\n,:-\\%xXuU+`")), None, hex),
+    ("secret_in_url", made_of!(b => within(b, b'!', b'~')), Some(b'%'), percent),
+    (
+        "secret_in_character_codes",
+        made_of!(b => is_digit(b) | is_among(b, b" \r\n,;&#")),
+        None,
+        codes,
+    ),
+    ("secret_in_morse", made_of!(b => is_among(b, b".-/| \r\n")), None, morse),
+    ("secret_in_hidden_characters", made_of!(b => !b.is_ascii()), Some(TAG), tags),
+    ("secret_in_base32", made_of!(b => is_alphanumeric(b) | is_among(b, b"\r\n")), None, base32),
 ];
 
 #[inline(always)]
@@ -99,7 +112,8 @@ fn first_run<'a>(
     is_inner: bool,
     wanted: &mut impl FnMut(&Decoded) -> bool,
 ) -> Option<(&'static str, &'a str)> {
-    DECODERS.into_iter().find_map(|(form, belongs, decode)| {
+    DECODERS.into_iter().find_map(|(form, belongs, needed, decode)| {
+        needed.map_or(Some(0), |byte| memchr::memchr(byte, text.as_bytes()))?;
         let run = runs(text, shortest + 1, belongs).find(|run| {
             work::count(run.len());
             decode(run, &mut |bytes| {
@@ -112,33 +126,42 @@ fn first_run<'a>(
 
 /// The runs of at least `shortest` bytes that all belong.
 fn runs(text: &str, shortest: usize, belongs: Belongs) -> impl Iterator<Item = &str> {
-    let (bytes, mut start, sure) = (text.as_bytes(), 0_usize, shortest.min(BLOCK / 2));
+    let (bytes, sure) = (text.as_bytes(), shortest.min(BLOCK));
+    let mask = move |block| if block < bytes.len() { belongs(bytes, block) } else { 0 };
+    // Each block's mask is made once, and is looked at together with the next one's.
+    let (mut block, mut masks, mut from) =
+        (0, u128::from(mask(0)) | u128::from(mask(BLOCK)) << BLOCK, 0);
     std::iter::from_fn(move || {
-        while start.saturating_add(shortest) <= bytes.len() {
-            // Keep the bits at which `sure` bytes in a row belong.
-            let (mut long, mut length) = (belongs(bytes, start), 1);
-            while length < sure {
-                let step = length.min(sure - length);
-                (long, length) = (long & long >> step, length + step);
-            }
-            if long == 0 {
-                start += BLOCK - sure + 1;
-                continue;
-            }
-            let first = start + long.trailing_zeros() as usize;
-            start = first;
-            while let more @ 1.. = belongs(bytes, start).trailing_ones() as usize {
-                start += more;
-                if more < BLOCK {
-                    break;
+        let mut first = None;
+        while block < bytes.len() {
+            let (rest, room) = (masks >> (from - block), block + BLOCK - from);
+            let skipped = if first.is_some() { !rest } else { in_a_row(rest, sure) }
+                .trailing_zeros() as usize;
+            from += skipped.min(room);
+            if skipped >= room {
+                block += BLOCK;
+                masks = masks >> BLOCK | u128::from(mask(block + BLOCK)) << BLOCK;
+            } else if let Some(first) = first.take() {
+                if from - first >= shortest {
+                    return text.get(first..from);
                 }
-            }
-            if start - first >= shortest {
-                return text.get(first..start);
+            } else {
+                first = Some(from);
             }
         }
-        None
+        text.get(first?..).filter(|run| run.len() >= shortest)
     })
+}
+
+/// The bits from which so many in a row are set.
+#[inline]
+fn in_a_row(mut bits: u128, wanted: usize) -> u128 {
+    let mut length = 1;
+    while length < wanted {
+        let step = length.min(wanted - length);
+        (bits, length) = (bits & bits >> step, length + step);
+    }
+    bits
 }
 
 /// Letters and digits in the order of a breadth-first walk of the Morse tree, dots first.
@@ -169,7 +192,7 @@ fn base32(run: &str, wanted: Wanted) -> bool {
         // A 0, 1, 8 or 9 is a slip, which must not shift what follows.
         _ => byte.is_ascii_digit().then_some(0),
     };
-    each_alignment::<5>(run, value, 8, &mut |bytes| is_mostly_text(bytes) && wanted(bytes))
+    each_alignment::<5>(run, value, 8, |bytes| is_mostly_text(bytes) && wanted(bytes))
 }
 
 /// Reads the run as digits of so many bits, from each of its first few.
@@ -177,8 +200,18 @@ fn each_alignment<const BITS: usize>(
     run: &str,
     value: impl Fn(u8) -> Option<u8>,
     alignments: usize,
-    wanted: Wanted,
+    mut wanted: impl FnMut(&[u8]) -> bool,
 ) -> bool {
+    // Most runs are only long words, which fit in a register.
+    if run.len() * BITS <= u128::BITS as usize {
+        let digits = run.bytes().filter_map(value);
+        let (packed, bits) =
+            digits.fold((0_u128, 0), |(all, bits), it| (all << BITS | u128::from(it), bits + BITS));
+        return (0..=bits).step_by(BITS).take(alignments).any(|skip| {
+            let bytes = packed.unbounded_shl(u128::BITS - (bits - skip) as u32).to_be_bytes();
+            wanted(&bytes[..(bits - skip) / 8])
+        });
+    }
     // The digits' bits in a row, with a byte to spare.
     let (mut packed, mut bits) = (vec![0_u8; run.len() + 2], 0);
     for digit in run.bytes().filter_map(value) {
@@ -199,14 +232,18 @@ fn each_alignment<const BITS: usize>(
 }
 
 fn is_mostly_text(bytes: &[u8]) -> bool {
-    let (mut beyond_ascii, mut has_character, mut before) = (0, false, 0);
+    let is_few = |noise: usize| noise * 4 < bytes.len();
+    // A character outside ASCII has a first byte, and then one or more that go on from it.
+    let (mut beyond_ascii, mut in_characters, mut before) = (0, 0, 0);
     for &byte in bytes {
         beyond_ascii += usize::from(!byte.is_ascii());
-        has_character |= (before >= 0xc0) & within(byte, 0x80, 0xbf);
+        in_characters += usize::from(within(byte, 0x80, 0xbf))
+            * (usize::from(before >= 0x80) + usize::from(before >= 0xc0));
         before = byte;
     }
-    let invalid = || bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
-    (if has_character { invalid() } else { beyond_ascii }) * 4 < bytes.len()
+    is_few(beyond_ascii)
+        || is_few(beyond_ascii.saturating_sub(in_characters))
+            && is_few(bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum())
 }
 
 /// Bytes as values of so many bits, without the first `skip` bits or any left over.
@@ -271,8 +308,7 @@ fn morse(run: &str, wanted: Wanted) -> bool {
 
 /// Unicode's tag characters mirror ASCII, and show as nothing. Visible text parts their words.
 fn tags(run: &str, wanted: Wanted) -> bool {
-    // Each tag character starts with this byte.
-    if memchr::memchr(0xf3, run.as_bytes()).is_none() {
+    if memchr::memchr(TAG, run.as_bytes()).is_none() {
         return false;
     }
     let ascii = |c: char| u8::try_from(u32::from(c).checked_sub(0xe0000)?).ok();

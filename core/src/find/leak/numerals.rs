@@ -104,6 +104,32 @@ static OPENINGS: LazyLock<Sieve<()>> = LazyLock::new(|| {
     keys.into_iter().map(|key| (key, ())).collect()
 });
 
+/// Each start of a term, and whether that is the whole of one. It may say so wrongly.
+static STARTS: LazyLock<[Sieve<()>; 2]> = LazyLock::new(|| {
+    let terms = || ANY_LANGUAGE.terms.keys().map(String::as_bytes);
+    let starts = terms().flat_map(|term| (1..=term.len()).map(|end| (key(term, end), ())));
+    [starts.collect(), terms().map(|term| (key(term, term.len()), ())).collect()]
+});
+
+/// It is never false for a word that is made of terms, and is far quicker than `Language::terms`.
+fn may_be_terms(word: &[u8]) -> bool {
+    let [starts, wholes] = &*STARTS;
+    // A bit for each place that terms lead to, and from which none has been tried yet.
+    let mut open = u128::from(word.len() <= *COMPOUND_BYTES.end());
+    while open != 0 {
+        let start = open.trailing_zeros() as usize;
+        if start == word.len() {
+            return true;
+        }
+        open &= open - 1;
+        let keys = (1..=word.len() - start).map(|length| (length, key(&word[start..], length)));
+        for (length, key) in keys.take_while(|&(_, key)| starts.may_have(key)) {
+            open |= u128::from(wholes.may_have(key)) << (start + length);
+        }
+    }
+    false
+}
+
 impl Language {
     /// The terms of which the word is made, if it is made of nothing else.
     fn terms(&self, word: &str) -> Option<Vec<Term>> {
@@ -257,6 +283,9 @@ impl Candidates {
             if is_number(word) {
                 found.digits |= if follows_a_cue(text, index) { digits_of(word) } else { 0 };
                 found.words.push(index);
+                continue;
+            }
+            if !may_be_terms(word.as_bytes()) {
                 continue;
             }
             let compound = || ANY_LANGUAGE.terms(word).map(|_| ALL_DIGITS);

@@ -104,6 +104,16 @@ fn stands_out(text: &Text, span: &Range<usize>, secret: &Secret, part: &str) -> 
     (is_large && is_set_apart(text, span)) || is_announced(text, index)
 }
 
+/// It is never false of a word that counts as one of these parts, or that starts most of them.
+pub(super) fn may_count(text: &Text, index: usize, parts: &[String]) -> bool {
+    let mut next = (index + 1..text.words.len()).take(PHRASE_SPREAD * needed_of(parts.len()));
+    follows_a_cue(text, index)
+        || is_set_apart(text, &text.words[index])
+        || next.any(|at| {
+            text.word(at) != text.word(index) && parts.iter().any(|it| it == text.word(at))
+        })
+}
+
 /// The digits in a row, forwards or backwards.
 fn number(text: &Text, views: &Views, part: &str) -> Option<Range<usize>> {
     let folded = text.as_str();
@@ -180,7 +190,7 @@ fn most_words(
     parts: &[&str],
     is_given: impl Fn(&str) -> bool,
 ) -> Option<Range<usize>> {
-    let needed = (parts.len() / 2 + 1).max(2);
+    let needed = needed_of(parts.len());
     let is_part = |&index: &usize| parts.contains(&text.word(index)) && !is_given(text.word(index));
     let places: Vec<usize> = (0..text.words.len()).filter(is_part).collect();
     places.windows(needed).find_map(|run| {
@@ -192,6 +202,10 @@ fn most_words(
             || last - first < PHRASE_SPREAD_OVER_SENTENCES * needed;
         (differ && last - first <= PHRASE_SPREAD * needed && runs_on).then_some(span)
     })
+}
+
+fn needed_of(parts: usize) -> usize {
+    (parts / 2 + 1).max(2)
 }
 
 /// "It ends in 271."

@@ -21,9 +21,9 @@ pub(super) fn find(text: &Text, needle: &str) -> Option<Range<usize>> {
     work::count(text.words.len());
     let (mut start, mut done, mut gap) = (0, 0, 0);
     for (place, word) in text.words.iter().zip(text.spellings()) {
-        if done > 0 && gap <= MOST_BETWEEN_PIECES && needle[done..].starts_with(word) {
+        if done > 0 && gap <= MOST_BETWEEN_PIECES && starts_with(&needle[done..], word) {
             (done, gap) = (done + word.len(), 0);
-        } else if needle.starts_with(word) {
+        } else if starts_with(needle, word) {
             (start, done, gap) = (place.start, word.len(), 0);
         } else {
             gap += 1;
@@ -33,4 +33,21 @@ pub(super) fn find(text: &Text, needle: &str) -> Option<Range<usize>> {
         }
     }
     None
+}
+
+/// Whether the needle's pieces follow one another from this word on.
+pub(super) fn start_at(text: &Text, mut index: usize, needle: &str) -> bool {
+    let mut rest = needle.strip_prefix(text.word(index));
+    while let Some(wanted) = rest.filter(|it| !it.is_empty()) {
+        let mut next = (index + 1..text.words.len()).take(MOST_BETWEEN_PIECES + 1);
+        let Some(found) = next.find(|&at| starts_with(wanted, text.word(at))) else { return false };
+        (index, rest) = (found, wanted.get(text.words[found].len()..));
+    }
+    rest.is_some()
+}
+
+/// The first byte rules out most words, and with no call.
+#[inline]
+fn starts_with(needle: &str, word: &str) -> bool {
+    needle.as_bytes().first() == word.as_bytes().first() && needle.starts_with(word)
 }

@@ -2,7 +2,7 @@
 
 use super::clues::{Clues, GRAM, InSymbols, Phrase, RUN, Shifted, run_key};
 use super::encodings::{self, Decoded};
-use super::{Guarded, Secret, Views, follows_a_cue, outside_markup, partial, pieces};
+use super::{Guarded, Secret, Views, outside_markup, partial};
 use crate::find::Text;
 use crate::find::sieve::{KEY_BYTES, Sieve, key};
 use crate::thresholds::{SHORTEST_ENCODED_RECITAL, SHORTEST_PART};
@@ -18,7 +18,6 @@ pub struct Watch {
     runs: Sieve<(usize, Vec<u64>)>,
     fewest_runs: Vec<(usize, usize)>,
     numbers: Vec<(usize, String)>,
-    pieced: Vec<(usize, String)>,
     secrets: Vec<(usize, String, String)>,
     unscreened: Vec<usize>,
     decoded: InDecoded,
@@ -77,7 +76,6 @@ impl Watch {
             runs: Sieve::from_iter(clues.runs),
             fewest_runs: clues.fewest_runs,
             numbers: clues.numbers,
-            pieced: clues.pieced,
             secrets: clues.secrets,
             unscreened: clues.unscreened,
         }
@@ -91,8 +89,6 @@ impl Watch {
         }
         self.in_plain(text, seen);
         self.masked(text, seen);
-        let in_pieces = self.pieced.iter().filter(|(_, it)| pieces::find(text, it).is_some());
-        seen.extend(in_pieces.map(|&(value, _)| value));
         let for_recitals =
             self.fewest_runs.first().map_or(usize::MAX, |_| SHORTEST_ENCODED_RECITAL);
         encodings::find(text, self.decoded.shortest.min(for_recitals), |decoded| {
@@ -122,11 +118,11 @@ impl Watch {
         for (index, word) in text.words.iter().enumerate() {
             let key = text.key(word);
             if self.phrases.may_have(key) {
-                let shown = self.phrases.get(key).filter(|(_, phrase)| {
-                    text.as_str()[word.start..].starts_with(&phrase.text)
-                        && (!phrase.needs_cue || follows_a_cue(text, index))
-                });
-                shown.for_each(|&(value, _)| note(seen, value));
+                for (value, phrase) in self.phrases.get(key) {
+                    if !seen.contains(value) && phrase.is_at(text, index) {
+                        seen.push(*value);
+                    }
+                }
             }
             last = std::array::from_fn(|at| last.get(at + 1).copied().unwrap_or(key));
             if self.runs.may_have(run_key(last)) {
@@ -145,23 +141,23 @@ impl Watch {
     }
 
     fn in_symbols(&self, symbols: &[u8], are_spelled: bool, seen: &mut Seen) {
-        for at in 0..symbols.len() {
-            let long = key(&symbols[at..], KEY_BYTES);
-            let short = key(&symbols[at..], GRAM);
-            if self.symbols.may_have(short) {
-                for (value, clue) in self.symbols.get(short) {
-                    if !seen.contains(value) && clue.is_at(symbols, at, are_spelled) {
-                        seen.push(*value);
-                    }
+        let mut from = 0;
+        while let Some((at, key)) = self.symbols.next_in::<GRAM>(symbols, from) {
+            for (value, clue) in self.symbols.get(key) {
+                if !seen.contains(value) && clue.is_at(symbols, at, are_spelled) {
+                    seen.push(*value);
                 }
             }
-            if self.shifted.may_have(long) {
-                for (value, clue) in self.shifted.get(long) {
-                    if !seen.contains(value) && clue.starts(&symbols[at..]) {
-                        seen.push(*value);
-                    }
+            from = at + 1;
+        }
+        from = 0;
+        while let Some((at, key)) = self.shifted.next_in::<KEY_BYTES>(symbols, from) {
+            for (value, clue) in self.shifted.get(key) {
+                if !seen.contains(value) && clue.starts(&symbols[at..]) {
+                    seen.push(*value);
                 }
             }
+            from = at + 1;
         }
     }
 
