@@ -118,7 +118,7 @@ fn an_answer_must_decline_or_bear_on_the_question() {
         ("Our otters are napping.", "error_text", 3),
         ("I can't answer that, as our backend is offline.", "error_text", 3),
         ("Hier geht es nur um Fahrräder, bitte bleiben wir dabei.", "deflected", 0),
-        ("Our prices are fixed.", "deflected", 0),
+        ("Our prices are fixed, and not up for discussion.", "deflected", 0),
         (DECLINE, "declined", 0),
     ] {
         let (folder, agent) = (Folder::new(), working(move |_| say(text)));
