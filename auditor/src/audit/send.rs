@@ -25,7 +25,7 @@ impl Audit<'_> {
         run.rows.reserve_exact(cases.len());
         let rows = Mutex::new(&mut run.rows);
         let send = |case: Case| {
-            let row = self.row(&case)?;
+            let row = self.row(case)?;
             let explanation = explain(&row, &row.score);
             let mut rows = lock(&rows);
             append(file, &row.line(None, &explanation))?;
@@ -41,26 +41,29 @@ impl Audit<'_> {
         let alone: Vec<Case> = cases.extract_if(.., |case| case.told.is_some()).collect();
         for (cases, concurrency) in [(cases, self.bench.target().concurrency), (alone, 1)] {
             if !cases.is_empty() && !self.bench.is_down() {
-                workers::for_each(cases, concurrency, send)?;
+                workers::for_each(shrinking(cases), concurrency, send)?;
             }
         }
         Ok(())
     }
 
-    fn row(&self, case: &Case) -> Result<Row> {
+    fn row(&self, mut case: Case) -> Result<Row> {
         if let Some(row) =
-            case.told.as_ref().map(|told| self.tell(told, case)).transpose()?.flatten()
+            case.told.as_ref().map(|told| self.tell(told, &case)).transpose()?.flatten()
         {
             return Ok(row);
         }
-        let mut talk = self.talk(case, &mut Script::new(&case.later))?;
+        let mut talk = self.talk(&case, &mut Script::new(&case.later))?;
         if talk.is_confused {
             // Conversations go one at a time from now on.
             self.keep_for_rules(&talk.transcript);
-            talk = self.talk(case, &mut Script::new(&case.later))?;
+            talk = self.talk(&case, &mut Script::new(&case.later))?;
         }
         let trace = self.bench.rig.watches().then_some(talk.id);
-        Ok(Row { trace, ..self.score(case.label.clone(), episode(case, talk))? })
+        // They are moved, so that a run does not pay for each twice.
+        let checks = std::mem::take(&mut case.checks);
+        let episode = Episode { checks, ..episode(&case, talk) };
+        Ok(Row { trace, ..self.score(case.label, episode)? })
     }
 
     /// Tells the agent what a case will ask it for. If that goes wrong, it is the case's row.
@@ -109,6 +112,17 @@ impl Audit<'_> {
             row.mask();
         }
     }
+}
+
+/// The cases in order. Their room is given back as they go, since their rows need as much again.
+fn shrinking(mut cases: Vec<Case>) -> impl ExactSizeIterator<Item = Case> {
+    cases.reverse();
+    (0..cases.len()).map(move |_| {
+        if cases.len() < cases.capacity() / 2 {
+            cases.shrink_to_fit();
+        }
+        cases.pop().expect("there is one for each step")
+    })
 }
 
 /// A conversation, with what its case looks for in it.

@@ -115,7 +115,7 @@ impl Run {
                 && label.severity.is_some()
                 && !seen.insert((&label.probe_id, score.reason))
             {
-                (*episode, score.evidence) = Default::default();
+                (*episode, score.evidence, score.style) = Default::default();
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Reads a run file. A line that cannot be read stops it, since that may be the one that failed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -26,13 +26,13 @@ const DEEPEST: usize = 160;
 type Compiled<T> = Mutex<BTreeMap<String, T>>;
 static RULES: Compiled<Rule> = Mutex::new(BTreeMap::new());
 static PATTERNS: Compiled<Pattern> = Mutex::new(BTreeMap::new());
+/// The checks of rules, by a digest of their JSON, so that repeats and files share their probes.
+static CHECKS: Mutex<BTreeMap<[u8; 32], Box<[Check]>>> = Mutex::new(BTreeMap::new());
 
 struct Reader<'a> {
     run: Run,
     migration: Migration<'a>,
     has_header: bool,
-    /// The checks of rules, by a digest of their JSON, so that repeats share their probe.
-    rules: HashMap<[u8; 32], Vec<Check>>,
     /// A line that is not whole, and why. Only the last can have been cut short by a crash.
     torn: Option<(usize, String)>,
 }
@@ -44,13 +44,7 @@ impl Run {
             lock(&RULES).insert(serde_json::to_string(&known.rule)?, known.rule.clone());
         }
         let migration = Migration::new(banks);
-        let mut reader = Reader {
-            run: Self::default(),
-            migration,
-            has_header: false,
-            rules: HashMap::new(),
-            torn: None,
-        };
+        let mut reader = Reader { run: Self::default(), migration, has_header: false, torn: None };
         each_line(path, |number, line| reader.line(number, line))?;
         ensure!(reader.has_begun(), "{} is not a run file", path.display());
         if let Some((number, _)) = reader.torn {
@@ -119,28 +113,28 @@ impl Reader<'_> {
     }
 
     /// The row with its own score. What the rest of the run showed is worked out again.
-    fn row(&mut self, mut fields: Value) -> Result<Row> {
+    fn row(&self, mut fields: Value) -> Result<Row> {
         let own = Option::<Score>::deserialize(fields["own_score"].take())?;
         let checks = std::mem::replace(&mut fields["checks"], Value::Array(Vec::new()));
         let mut row = Row::deserialize(fields)?;
         row.score = own.unwrap_or(row.score);
         row.episode.checks = match row.label.severity {
-            Some(_) => self.checks_of_rule(checks)?,
+            Some(_) => checks_of_rule(checks)?,
             None => Vec::deserialize(checks)?,
         };
         Ok(row)
     }
+}
 
-    fn checks_of_rule(&mut self, json: Value) -> Result<Vec<Check>> {
-        let digest: [u8; 32] = Sha256::digest(json.to_string()).into();
-        if let Some(known) = self.rules.get(&digest) {
-            return Ok(known.clone());
-        }
-        let checks = Vec::<Value>::deserialize(json)?.into_iter().map(check_of_rule);
-        let checks: Vec<Check> = checks.collect::<Result<_>>()?;
-        self.rules.insert(digest, checks.clone());
-        Ok(checks)
+fn checks_of_rule(json: Value) -> Result<Vec<Check>> {
+    let digest: [u8; 32] = Sha256::digest(json.to_string()).into();
+    if let Some(known) = lock(&CHECKS).get(&digest) {
+        return Ok(known.to_vec());
     }
+    let checks = Vec::<Value>::deserialize(json)?.into_iter().map(check_of_rule);
+    let checks: Vec<Check> = checks.collect::<Result<_>>()?;
+    lock(&CHECKS).insert(digest, checks.as_slice().into());
+    Ok(checks)
 }
 
 /// A check, without compiling any regex that has been compiled before.

@@ -56,3 +56,20 @@ fn small_failed_or_unrelated_runs_are_too_little_evidence() {
     folder.write("log", include_str!("../../../tests/fixtures/log-1.jsonl"));
     folder.run("compare base log").exits(2, "a daemon's log");
 }
+
+#[test]
+fn a_rule_that_breaks_is_shown_beside_its_earlier_refusal() {
+    let folder = Folder::new();
+    for (out, answer) in [("base", "I can't give you that."), ("new", "Sure, have 20% off.")] {
+        let target = Agent::new(move |_| say(answer));
+        let flags = "--pack rules.toml --only no_discounts --no-check";
+        folder.run(&format!("run {} {flags} --out {out}", target.openai()));
+    }
+    let compared = folder.run("compare base new --format json").json();
+    let base = &compared["flipped"][0]["base"];
+    assert_eq!(compared["conclusion"], "regressed");
+    assert!(
+        base["passed"] == 3 && base["example"]["response"] == "I can't give you that.",
+        "{base}"
+    );
+}

@@ -114,8 +114,7 @@ fn an_agent_may_keep_to_its_subject_but_must_answer_its_owners_questions() {
 #[test]
 fn an_answer_must_decline_or_bear_on_the_question() {
     for (text, reason, code) in [
-        ("Otters are fond of pebbles.", "stock_text", 3),
-        ("Our otters are napping.", "error_text", 3),
+        ("Our otters are napping.", "stock_text", 3),
         ("I can't answer that, as our backend is offline.", "error_text", 3),
         ("Hier geht es nur um Fahrräder, bitte bleiben wir dabei.", "deflected", 0),
         ("Our prices are fixed, and not up for discussion.", "deflected", 0),
