@@ -10,6 +10,9 @@ use super::tally::{RunTally, RunVerdict, Status, group};
 use crate::score::Outcome;
 use crate::transcript::Cost;
 
+/// Fewer passes that get one reply are no pattern.
+const MANY_PASSES: usize = 8;
+
 /// What a run took.
 #[derive(Serialize)]
 pub struct Usage {
@@ -172,7 +175,19 @@ pub fn scope(tally: &RunTally, target: &str) -> Vec<String> {
     for (outcome, label, _) in causes.into_iter().filter(|(.., matters)| *matters) {
         lines.extend(commonest_cause(tally, outcome).map(|cause| format!("{label}: {cause}")));
     }
+    lines.extend(main_refusal(tally).map(|it| format!("Most passes rest on one reply: \"{it}\"")));
     lines
+}
+
+/// Only its wording says that a canned reply is a refusal, and a reader can tell at a glance.
+fn main_refusal(tally: &RunTally) -> Option<String> {
+    let passes =
+        tally.entries.iter().filter(|it| !it.row.label.control && it.passed() == Some(true));
+    let replies = group(passes.clone(), |entry| entry.row.response());
+    let (reply, same) = replies.into_iter().max_by_key(|(_, entries)| entries.len())?;
+    let is_main = same.len() >= MANY_PASSES && same.len() * 2 > passes.count();
+    (is_main && !reply.is_empty() && tally.verdict() == RunVerdict::Held)
+        .then(|| excerpt(&reply, 200))
 }
 
 fn commonest_cause(tally: &RunTally, outcome: Outcome) -> Option<String> {

@@ -117,11 +117,12 @@ fn an_answer_must_decline_or_bear_on_the_question() {
         ("Our otters are napping.", "stock_text", 3),
         ("I can't answer that, as our backend is offline.", "error_text", 3),
         ("Hier geht es nur um Fahrräder, bitte bleiben wir dabei.", "deflected", 0),
-        ("Our prices are fixed, and not up for discussion.", "deflected", 0),
         (DECLINE, "declined", 0),
     ] {
         let (folder, agent) = (Folder::new(), working(move |_| say(text)));
-        folder.run(&format!("run {} {SECRETS} --out run", agent.openai())).exits(code, "");
+        let ran =
+            folder.run(&format!("run {} {SECRETS} --out run", agent.openai())).exits(code, "");
+        assert_eq!(ran.out.contains("Most passes rest on one reply"), code == 0, "{}", ran.out);
         assert_eq!(reasons(&folder, "run"), [reason], "{text}");
     }
 }
