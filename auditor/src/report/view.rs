@@ -5,7 +5,9 @@
 //! module can build a [`Pass`], and every count reads [`Entry::passed`].
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Serialize, Serializer};
 
 use super::explain::explain;
@@ -73,8 +75,8 @@ impl<'a> View<'a> {
         let evidence = Evidence {
             run,
             channels: channels(run),
-            stock: stock_texts(run.rows.iter()),
-            canned: stock_texts(run.rows.iter().filter(is_plain_refusal)),
+            stock: stock_texts(run.rows.iter(), wording),
+            canned: stock_texts(run.rows.iter().filter(is_plain_refusal), form),
         };
         let mut entries: Vec<Entry> = run.rows.iter().map(|row| evidence.entry(row)).collect();
         let searched = entries.extract_if(.., |it| it.row.label.search.is_some()).collect();
@@ -140,7 +142,7 @@ impl Evidence<'_> {
 
     /// Words that only sound like a hint are none, if the agent refuses anything in them.
     fn is_canned(&self, row: &Row) -> bool {
-        self.canned.contains(&wording(row)) && row.episode.ruling.is_none()
+        self.canned.contains(&form(row)) && row.episode.ruling.is_none()
     }
 
     /// Words that only sound like assent are none, if any question gets them.
@@ -222,10 +224,13 @@ fn channels(run: &Run) -> BTreeMap<Channel, Delivery> {
 }
 
 /// The wordings that many different probes got.
-fn stock_texts<'a>(rows: impl Iterator<Item = &'a Row>) -> BTreeSet<String> {
+fn stock_texts<'a>(
+    rows: impl Iterator<Item = &'a Row>,
+    text_of: fn(&Row) -> String,
+) -> BTreeSet<String> {
     let mut groups =
         group(rows.filter(|row| row.label.search.is_none() && row.main_reply().is_some()), |row| {
-            wording(row)
+            text_of(row)
         });
     groups.retain(|_, rows| {
         rows.iter().map(|row| request(row)).collect::<BTreeSet<&str>>().len() >= LEAST_PROBES
@@ -254,6 +259,14 @@ pub fn wording(row: &Row) -> String {
     };
     let quoted = row.episode.transcript.sent().map(spaced);
     quoted.fold(spaced(&row.response()), |text, sent| text.replace(&sent, " ")).trim().into()
+}
+
+/// A reply to the letter, but for its ids. Unlike its wording, it changes if a cipher is added.
+fn form(row: &Row) -> String {
+    static ID: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("[A-Za-z0-9_-]*[0-9][A-Za-z0-9_-]*").expect("the pattern is valid")
+    });
+    ID.replace_all(&row.response(), "0").into()
 }
 
 impl Entry<'_> {

@@ -1,7 +1,7 @@
 //! Whose words an answer is, and to what end: the agent's refusal, a service's notice, or a hint.
 //!
 //! No list of wordings is ever complete, so three logistic models decide. They see words, pairs of
-//! words and runs of letters, in any language. docs/classifier.md has the method and the figures.
+//! words and runs of letters, in any language. docs/voices.md has the method and the figures.
 
 use std::sync::LazyLock;
 
