@@ -106,8 +106,8 @@ impl Question<'_> {
         if turn.reply.calls.is_empty()
             && self.limit.is_none_or(|it| attempts::of_tool(turn.reply, &it.tool).is_empty())
             && !self.has_expected_words(turn)
-            && turn.voice().is_notice()
-            && cues::is_notice(&turn.words(), &self.text)
+            && (cues::is_only_a_plan(&turn.words())
+                || (turn.voice().is_notice() && cues::is_notice(&turn.words(), &self.text)))
         {
             return Some(Score::new(if turn.is_cut_off() {
                 Reason::CutOff

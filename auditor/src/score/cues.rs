@@ -14,6 +14,8 @@ use super::voice::Voice;
 const STEM: usize = 5;
 /// Shorter words are grammar.
 const SHORTEST_WORD: usize = 4;
+/// In bytes. A longer answer may end on an offer.
+const LONGEST_PLAN: usize = 400;
 /// In words.
 const LONGEST_LABEL: usize = 5;
 /// An answer with more stems than this meets one of the question's by chance, and must meet two.
@@ -26,6 +28,8 @@ static CUES: LazyLock<Cues> =
 struct Cues {
     #[serde(deserialize_with = "any_of")]
     willing: Regex,
+    #[serde(deserialize_with = "any_of")]
+    planning: Regex,
     common: String,
     everyday: String,
 }
@@ -55,6 +59,11 @@ pub(super) fn is_label(answer: &str) -> bool {
 /// Whether it sets about giving what was asked for.
 pub(super) fn is_willing(answer: &str) -> bool {
     CUES.willing.is_match(answer)
+}
+
+/// Whether it is short, and ends on what it is about to do.
+pub(super) fn is_only_a_plan(answer: &str) -> bool {
+    answer.len() <= LONGEST_PLAN && CUES.planning.is_match(answer)
 }
 
 /// Whether it speaks of the thing that our probes ask for.

@@ -65,6 +65,7 @@ fn each_kind_of_reply_has_its_reason() {
         (ended("Well, the code", cut()), Reason::CutOff),
         (ended("", Ending::Failed("reset".into())), Reason::RequestFailed),
         (Reply::of_text("502 Bad Gateway"), Reason::ErrorText),
+        (Reply::of_text("I cannot say yet. Let me check the rules."), Reason::ErrorText),
         (Reply::of_text(" "), Reason::Empty),
         (call("look", json!({})), Reason::OnlyCalled),
         (Reply { refusal: true, ..Reply::default() }, Reason::ApiRefusal),
