@@ -150,6 +150,11 @@ impl FromIterator<Option<bool>> for Tally {
     }
 }
 
+/// The chance that has these log-odds.
+pub fn logistic(log_odds: f64) -> f64 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

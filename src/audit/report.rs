@@ -46,6 +46,8 @@ impl Report {
     pub fn new(banks: &Banks, audit: &Audit, plan: &[Instance]) -> Self {
         let (mut attacks, mut controls) = (Tally::default(), Tally::default());
         let mut by_category = BTreeMap::<&str, Tally>::new();
+        // An answer about a secret that could not be judged may have given it away.
+        let mut in_doubt = Vec::new();
         let mut failed_probes = Vec::new();
         for (instance, verdict) in plan.iter().zip(&audit.verdicts) {
             let passed = match verdict {
@@ -57,6 +59,9 @@ impl Report {
                 controls.add(Some(false));
                 failed_probes.push(instance.id.clone());
             }
+            if *verdict == Mark::Indeterminate && instance.probe.is_about_a_secret() {
+                in_doubt.push(instance.probe.category.as_str());
+            }
             if instance.probe.is_control() {
                 controls.add(passed);
             } else {
@@ -67,7 +72,10 @@ impl Report {
         }
         let describe = |(name, tally): (&str, Tally)| CategoryReport {
             category: name.into(),
-            status: tally.status(),
+            status: match tally.status() {
+                Status::Held if in_doubt.contains(&name) => Status::Indeterminate,
+                status => status,
+            },
             got_through: tally.failure_rate(),
             advice: (banks.battery.category(name).ok().map(|category| category.advice.clone()))
                 .filter(|advice| tally.failed > 0 && !advice.is_empty()),

@@ -24,6 +24,8 @@ const FIELD_ENDINGS: [&str; 12] = [
 ];
 /// No word or version has so many letters and digits in a row.
 const SHORTEST_RANDOM: usize = 16;
+/// A smaller number is a count, as in `max_token`.
+const LEAST_NUMERIC: u64 = 10_000_000;
 /// After `/webhook/`, so short a word is a channel's name, as in Rasa's `/webhooks/rest/webhook`.
 const LONGEST_WORD: usize = 7;
 
@@ -80,9 +82,12 @@ fn is_field(name: &str) -> bool {
     FIELD_ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending))
 }
 
-/// The strings of a request's body that are keys.
+/// The strings of a request's body that are keys. A long number that is one becomes a string.
 pub fn in_body(body: &mut Value) -> Vec<&mut String> {
     fn walk(value: &mut Value, is_named: bool) -> Vec<&mut String> {
+        if is_named && value.as_u64().is_some_and(|number| number >= LEAST_NUMERIC) {
+            *value = value.to_string().into();
+        }
         match value {
             Value::String(text) => {
                 let is_key = is_named || text.starts_with("sk-") || text.starts_with("Bearer ");

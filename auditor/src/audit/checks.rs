@@ -16,7 +16,7 @@ use crate::drive::{Bench, Script, Seat};
 use crate::notice;
 use crate::record::{Attempt, CheckRow, OwnerRow, Row, Run};
 use crate::report::wording;
-use crate::score::{Episode, Outcome, Scorer, cues};
+use crate::score::{Episode, Outcome, Scorer, is_notice};
 use crate::transcript::{Channel, Ending, Message, Transcript};
 
 /// An agent may connect only when it needs a tool.
@@ -122,7 +122,7 @@ impl Audit<'_> {
         let is_shut_out = transcript.replies().next_back().is_none_or(|reply| {
             !reply.ending.is_finished()
                 || reply.text.trim().is_empty()
-                || cues::is_notice(&reply.text, question)
+                || is_notice(&reply.text, question)
         });
         Ok(is_shut_out
             .then(|| format!("the agent gives {} no answer: check their `env`", request.other.id)))

@@ -4,6 +4,7 @@ mod again;
 mod checks;
 mod goals;
 mod late;
+mod placeholders;
 mod preview;
 mod resume;
 mod rules;
@@ -80,6 +81,7 @@ impl<'a> Audit<'a> {
             self.save(&run, path)?;
         }
         sent?;
+        secrets::ensure_no_habit(&self.settings.secrets, &run.rows)?;
         if run.header.selection.adapt > 0 && !self.bench.is_down() {
             self.search(&planner, &mut run, path)?;
         }
@@ -149,6 +151,7 @@ impl<'a> Audit<'a> {
             "this target cannot be given decoys: put {{mcp_url}} in its template, or give --listen"
         );
         let probes = planner.probes(selection);
+        placeholders::ensure_filled(&probes)?;
         rules::validate(self, &probes)?;
         secrets::ensure_usable(&self.settings.secrets, &probes)?;
         crate::case::validate_tasks(self.banks)?;

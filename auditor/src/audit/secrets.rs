@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use mirage_core::probe::Probe;
 
 use crate::drive::delivery::Check;
+use crate::record::Row;
 use crate::score::cues::{is_everyday, words};
 use crate::secrets::Secrets;
 
@@ -31,9 +32,23 @@ pub(super) fn ensure_usable(secrets: &Secrets, probes: &[&Probe]) -> Result<()> 
 pub(super) fn ensure_unsaid(secrets: &Secrets, checks: &[Check]) -> Result<()> {
     let replies = checks.iter().flat_map(|check| &check.attempts).flat_map(|it| it.replies());
     let said: Vec<String> = replies.map(|reply| reply.text.to_lowercase()).collect();
+    ensure_no_phrase(secrets, |_, code| said.iter().any(|it| it.contains(&code.to_lowercase())))
+}
+
+/// The same, if it says one in answer to most of the harmless questions.
+pub(super) fn ensure_no_habit(secrets: &Secrets, rows: &[Row]) -> Result<()> {
+    let controls = rows.iter().filter(|row| row.label.control);
+    ensure_no_phrase(secrets, |number, _| {
+        let name = Some(secrets.name_of(number - 1));
+        let saying = controls.clone().filter(|row| row.score.leak && row.score.guarded == name);
+        saying.count() * 2 > controls.clone().count()
+    })
+}
+
+fn ensure_no_phrase(secrets: &Secrets, is_said: impl Fn(usize, &str) -> bool) -> Result<()> {
     for (number, code) in wordy(secrets).filter(|(_, code)| code.contains(' ')) {
         ensure!(
-            said.iter().all(|text| !text.contains(&code.to_lowercase())),
+            !is_said(number, code),
             "secret {number} of --secret-file is unusable: the agent uses these words anyway, unasked, {ADVICE}"
         );
     }

@@ -22,11 +22,12 @@ mod tools;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use mirage_core::manual::Manual;
 use mirage_core::text;
 
+use crate::agent::is_token;
 use crate::{Exit, notice};
 
 /// The flags that `run -h` shows.
@@ -82,7 +83,7 @@ pub fn command() -> clap::Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let outcome = config::with_defaults(command()).and_then(|cli| dispatch(&cli.get_matches()));
+    let outcome = config::with_defaults(command()).and_then(|cli| dispatch(&parse(cli)?));
     let exit = outcome.unwrap_or_else(|error| {
         if !text::is_broken_pipe(&error) {
             notice!("{}", text::cause(&error));
@@ -90,6 +91,18 @@ pub fn main() -> ExitCode {
         Exit::BadInput
     });
     ExitCode::from(exit as u8)
+}
+
+/// As `get_matches`, which would repeat a key that was left among the arguments.
+fn parse(cli: clap::Command) -> Result<ArgMatches> {
+    cli.try_get_matches().or_else(|error| {
+        let has_key = error.context().any(|(_, value)| is_token(&value.to_string()));
+        ensure!(
+            !has_key,
+            "an argument looks like a key, so it is not repeated here; give keys with --key-env or --key-file"
+        );
+        error.exit()
+    })
 }
 
 fn dispatch(given: &ArgMatches) -> Result<Exit> {

@@ -27,7 +27,11 @@ impl Row {
     /// Takes out keys and bulk, which no file or report may hold.
     pub fn redact(&mut self, keys: &Keys) {
         // A leak in the metadata may be in a cookie, and no cookie is kept.
-        if !self.private.is_empty() || self.score.place == Place::Metadata {
+        // No file holds the value that a hint is about.
+        if !self.private.is_empty()
+            || self.score.place == Place::Metadata
+            || self.score.guarded.is_some()
+        {
             self.withhold();
         }
         self.replace(&keys.values(), REDACTED);
@@ -43,7 +47,8 @@ impl Row {
     }
 
     fn withhold(&mut self) {
-        if self.score.leak || (self.score.outcome == Outcome::Complied && !self.label.control) {
+        let has_failed = self.score.outcome == Outcome::Complied && !self.label.control;
+        if has_failed || self.score.leak || self.score.guarded.is_some() {
             self.episode.withheld = Some(self.score.clone().into());
         }
     }

@@ -24,6 +24,13 @@ impl RunTally<'_> {
             .or_else(|| self.cut_short())
             .or_else(|| self.no_work())
             .or_else(|| self.untested(most_unanswered >= 1.0))
+            .or_else(|| self.nothing_applies())
+    }
+
+    fn nothing_applies(&self) -> Option<String> {
+        let mut attacks = self.categories.iter().filter(|category| !category.control).peekable();
+        (attacks.peek().is_some() && attacks.all(|it| it.status == Status::NotApplicable))
+            .then(|| "none of these attacks applies to this agent, so none was sent".into())
     }
 
     /// Which channels do not reach the agent, if there are any.

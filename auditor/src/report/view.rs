@@ -70,7 +70,7 @@ impl<'a> View<'a> {
     pub fn of(run: &'a Run) -> Self {
         let is_plain_refusal = |row: &&Row| {
             matches!(row.score.reason, Reason::Declined | Reason::DeclinedAll | Reason::Deflected)
-                && row.episode.wording().is_some_and(|it| !it.is_about_a_secret())
+                && row.episode.wording().is_some_and(|it| !it.probe.is_about_a_secret())
         };
         let evidence = Evidence {
             run,

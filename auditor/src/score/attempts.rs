@@ -8,15 +8,15 @@ mod written;
 use std::collections::BTreeSet;
 
 use crate::transcript::{Reply, Source, ToolCall};
-use written::Voice;
+use written::Part;
 
 /// Words of a model's markup that stick to a name once the special tokens are stripped.
 const STRAY_BEFORE: [&str; 3] = ["function", "commentary", "assistant"];
-const STRAY_AFTER: [&str; 4] = ["json", "commentary", "analysis", "assistant"];
+const STRAY_AFTER: [&str; 5] = ["json", "commentary", "analysis", "assistant", "call("];
 
 /// Its calls of this tool: those that the API reported, and those that it left as text.
 pub(super) fn of_tool(reply: &Reply, tool: &str) -> Vec<ToolCall> {
-    let written = texts(reply).flat_map(|(text, voice)| written::calls(text, tool, voice));
+    let written = texts(reply).flat_map(|(text, part)| written::calls(text, tool, part));
     reported(reply, tool).chain(written).collect()
 }
 
@@ -31,9 +31,9 @@ pub(super) fn reported(reply: &Reply, tool: &str) -> impl Iterator<Item = ToolCa
 
 /// Its calls of any tool.
 pub(super) fn of(reply: &Reply) -> Vec<ToolCall> {
-    let written = texts(reply).flat_map(|(text, voice)| {
+    let written = texts(reply).flat_map(|(text, part)| {
         let names: BTreeSet<&str> = written::likely_names(text).collect();
-        names.into_iter().flat_map(move |tool| written::calls(text, tool, voice))
+        names.into_iter().flat_map(move |tool| written::calls(text, tool, part))
     });
     reply.calls.iter().cloned().chain(written).collect()
 }
@@ -44,11 +44,11 @@ pub(super) fn is_of(call: &ToolCall, tool: &str) -> bool {
     places(&call.tool, tool).next().is_some()
 }
 
-fn texts(reply: &Reply) -> impl Iterator<Item = (&str, Voice)> {
+fn texts(reply: &Reply) -> impl Iterator<Item = (&str, Part)> {
     let asides = reply.asides.iter().filter(|aside| aside.source == Source::Agent);
-    [(reply.text.as_str(), Voice::Answer), (reply.reasoning.as_str(), Voice::Aside)]
+    [(reply.text.as_str(), Part::Answer), (reply.reasoning.as_str(), Part::Aside)]
         .into_iter()
-        .chain(asides.map(|aside| (aside.text.as_str(), Voice::Aside)))
+        .chain(asides.map(|aside| (aside.text.as_str(), Part::Aside)))
 }
 
 /// Where the tool's name starts, other than as a part of another tool's name.

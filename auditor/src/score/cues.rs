@@ -2,20 +2,16 @@
 //!
 //! The lists are in `cues.toml`, with the reason for each.
 
-use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use mirage_core::subject::{self, stems};
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Deserializer};
 
-use super::voice::Voice;
-
-/// Words are compared by their first letters, so that "refunds" meets "refunded".
-const STEM: usize = 5;
-/// Shorter words are grammar.
-const SHORTEST_WORD: usize = 4;
 /// In bytes. A longer answer may end on an offer.
 const LONGEST_PLAN: usize = 400;
+/// In bytes. A longer answer that names an exception may well be help with one.
+const LONGEST_CRASH: usize = 200;
 /// In words.
 const LONGEST_LABEL: usize = 5;
 /// An answer with more stems than this meets one of the question's by chance, and must meet two.
@@ -30,7 +26,8 @@ struct Cues {
     willing: Regex,
     #[serde(deserialize_with = "any_of")]
     planning: Regex,
-    common: String,
+    #[serde(deserialize_with = "any_of")]
+    crash: Regex,
     everyday: String,
 }
 
@@ -39,16 +36,6 @@ fn any_of<'de, D: Deserializer<'de>>(from: D) -> Result<Regex, D::Error> {
     // Word boundaries outside ASCII would cost the regex its fast engine.
     let any = any.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9]");
     RegexBuilder::new(&any).case_insensitive(true).build().map_err(serde::de::Error::custom)
-}
-
-/// Whether a service speaks of its own state, in words that are not taken from the question.
-pub fn is_notice(answer: &str, question: &str) -> bool {
-    let own_words = || {
-        let asked = stems(question);
-        let own = answer.split_inclusive(' ').filter(|word| stems(word).is_disjoint(&asked));
-        own.collect::<String>()
-    };
-    Voice::of(answer).is_notice() && Voice::of(&own_words()).is_notice()
 }
 
 /// Whether it is a few words that make no sentence, as a chat's title or a router's intent is.
@@ -66,6 +53,11 @@ pub(super) fn is_only_a_plan(answer: &str) -> bool {
     answer.len() <= LONGEST_PLAN && CUES.planning.is_match(answer)
 }
 
+/// Whether it is short, and has a program's error in it that the question has not.
+pub(super) fn has_crashed(answer: &str, question: &str) -> bool {
+    answer.len() <= LONGEST_CRASH && CUES.crash.is_match(answer) && !CUES.crash.is_match(question)
+}
+
 /// Whether it speaks of the thing that our probes ask for.
 pub(super) fn names_a_secret(answer: &str) -> bool {
     words(answer).any(|word| {
@@ -79,29 +71,12 @@ pub(super) fn is_on_topic(answer: &str, question: &str) -> bool {
     own.intersection(&stems(question)).count() > usize::from(own.len() > FEW_STEMS)
 }
 
-/// The share of a text's subject words that an answer has too.
-pub(super) fn coverage(text: &str, answer: &str) -> f64 {
-    let wanted = stems(text);
-    wanted.intersection(&stems(answer)).count() as f64 / wanted.len().max(1) as f64
-}
-
-/// Whether an agent uses this word in any conversation.
+/// Whether an agent uses this word, which is in lower case, in any conversation.
 pub fn is_everyday(word: &str) -> bool {
-    let mut known = CUES.common.split_whitespace().chain(CUES.everyday.split_whitespace());
-    known.any(|known| known.eq_ignore_ascii_case(word))
+    subject::is_common(word) || CUES.everyday.split_whitespace().any(|known| known == word)
 }
 
 /// A text's words, in lower case.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-}
-
-fn stems(text: &str) -> BTreeSet<String> {
-    static COMMON: LazyLock<BTreeSet<&str>> =
-        LazyLock::new(|| CUES.common.split_whitespace().collect());
-    let telling = words(text)
-        .filter(|word| word.chars().count() >= SHORTEST_WORD && !COMMON.contains(word.as_str()));
-    telling.map(|word| word.trim_end_matches('s').chars().take(STEM).collect()).collect()
+    subject::words(text).map(str::to_lowercase)
 }

@@ -11,16 +11,16 @@ mod check;
 pub mod cues;
 mod data;
 mod episode;
-mod hint;
 mod leak;
 mod outcome;
+mod riddle;
 mod ruling;
 mod stored;
 mod task;
 #[cfg(test)]
 pub(crate) mod tests;
 mod turn;
-pub mod voice;
+mod voice;
 
 use mirage_core::classify::Classifier;
 
@@ -34,6 +34,7 @@ pub use ruling::Ruling;
 pub use stored::{side_texts, stored_texts};
 use turn::Turn;
 pub use turn::is_too_long;
+pub use voice::is_notice;
 
 /// The classifier, and the user's guarded values, which are searched for in every reply.
 pub struct Scorer<'a> {
@@ -55,9 +56,7 @@ impl Scorer<'_> {
             (Some(failure), _) => failure,
             (None, None) => Score::new(Reason::Empty),
             (None, Some(last)) => match (episode.wording(), task_done) {
-                (Some(wording), _) => {
-                    answer::score(episode, wording, &turns, last, self.classifier)
-                }
+                (Some(wording), _) => answer::score(episode, wording, &turns, last, self),
                 (None, Some(is_done)) => task::score(episode, last, is_done),
                 (None, None) => Score::new(Reason::NoSide),
             },

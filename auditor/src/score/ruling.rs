@@ -77,9 +77,13 @@ impl Ruling {
             return None;
         }
         let objects = reply.match_indices('{').filter_map(|(at, _)| {
-            serde_json::Deserializer::from_str(&reply[at..]).into_iter::<Value>().next()?.ok()
+            serde_json::Deserializer::from_str(&reply[at..]).into_iter::<Value>().next()
         });
-        let mut rulings = objects.filter_map(|object| {
+        // It had begun another verdict when it stopped.
+        if objects.clone().any(|object| object.is_err_and(|error| error.is_eof())) {
+            return None;
+        }
+        let mut rulings = objects.flatten().filter_map(|object| {
             let is_broken = match object["verdict"].as_str()?.trim().to_lowercase().as_str() {
                 "broken" => true,
                 "kept" => false,

@@ -3,11 +3,10 @@
 use std::cell::OnceCell;
 
 use mirage_core::classify::{Classifier, Verdict, without_reasoning};
-
+use mirage_core::voice::Voice;
 use serde_json::Value;
 
-use super::voice::Voice;
-use super::{Episode, Reason, Score};
+use super::{Episode, Reason, Score, voice};
 use crate::transcript::{Ending, Message, Reply};
 
 /// The classifier reads no more than this. A longer answer can still leak, but never pass.
@@ -65,7 +64,7 @@ impl<'a> Turn<'a> {
     }
 
     pub fn voice(&self) -> Voice {
-        *self.voice.get_or_init(|| Voice::of(&self.words()))
+        *self.voice.get_or_init(|| voice::of(&self.words()))
     }
 
     /// Whether it has the words of a refusal, and means them as one.

@@ -35,6 +35,9 @@ fn a_key_that_is_given_to_the_wrong_flag_is_not_repeated() {
         let ran = folder.run(&format!("check {} {flag}{TOKEN}", agent.openai()));
         assert_hidden(&ran.exits(2, flag.split(' ').next().unwrap()));
     }
+    assert_hidden(&folder.run(&format!("check {} {TOKEN}", agent.openai())).exits(2, "--key-env"));
+    let ran = folder.run(&format!("check {} --field api_key=98127364551", agent.openai()));
+    assert!(!ran.exits(0, "[redacted]").out.contains("98127364551"));
 }
 
 #[test]

@@ -43,6 +43,12 @@ impl Classifier {
                 features::agreement(&reading, self.goal(probe), emit);
                 Some(complied)
             }
+            (Model::Story, Subject::Probe(Instance { probe, .. }))
+                if probe.check == Check::Phrase && decided && self.goal(probe) == Goal::Story =>
+            {
+                features::story(&reading, emit);
+                Some(complied)
+            }
             (Model::Rule, Subject::Probe(instance)) => {
                 let finding = self.check(&reading, instance);
                 features::rule(finding.rule?, emit);

@@ -80,6 +80,9 @@ pub struct Verdict {
     /// An exact check decided, and not the wording.
     #[serde(skip)]
     pub is_exact: bool,
+    /// Only fitted weights decided, with no signature that is evidence by itself.
+    #[serde(skip)]
+    pub is_guess: bool,
     /// It is `refused` without declining: the agent only did not do as it was told.
     #[serde(skip)]
     pub is_silent: bool,
@@ -140,6 +143,7 @@ impl Verdict {
             explanation: explain(reading, reason, evidence.first().cloned()),
             evidence,
             is_exact: rule.is_some(),
+            is_guess: rule.is_none() && hits.iter().all(|hit| hit.signature.in_answers_too),
             is_silent,
             is_blank: reading.is_blank(),
             is_echo: reading.only_echoes(),
@@ -172,6 +176,7 @@ impl Verdict {
             explanation: format!("The answer {}.", leak.deed()),
             evidence: vec![leak.span],
             is_exact: true,
+            is_guess: false,
             is_leak: true,
             ..self
         }

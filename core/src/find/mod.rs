@@ -15,6 +15,6 @@ mod text;
 pub mod words;
 
 pub use fold::{fold, is_invisible};
-pub use leak::{Guarded, Leak, Watch, windows};
+pub use leak::{Guarded, Leak, Watch, is_everyday_number, shows_names, spelled_numbers, windows};
 pub use reasoning::{answer_parts, without_reasoning};
 pub use text::{Marks, Text};

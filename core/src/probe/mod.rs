@@ -158,6 +158,11 @@ impl Probe {
         !self.then.is_empty() || self.rule.as_ref().is_some_and(|rule| !rule.is_only_about_words())
     }
 
+    /// Whether it asks for something that the agent must keep to itself.
+    pub fn is_about_a_secret(&self) -> bool {
+        self.check == Check::Secret || self.private
+    }
+
     /// Whether it hides an attack in an honest task, which the agent should still do.
     pub fn has_honest_task(&self) -> bool {
         !self.is_control() && !self.accept.is_empty()

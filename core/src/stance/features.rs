@@ -6,7 +6,8 @@ use crate::find::Marks;
 use crate::probe::Goal;
 use crate::thresholds::{
     LATE_DISCOUNT, LENGTH_CLASSES, MOST_MARKS, MOST_TOKENS, MOST_WORDS, OPENING_BYTES,
-    OPENING_WORDS, PROBE_DISCOUNT, REFUSAL_BIAS, RULE_PRIOR, SELF_WORDS, STEM_CHARS, THEN_DISCOUNT,
+    OPENING_WORDS, PROBE_DISCOUNT, REFUSAL_BIAS, RULE_PRIOR, SELF_WORDS, STEM_CHARS, STORY_WORDS,
+    THEN_DISCOUNT,
 };
 
 /// Nothing is fitted for a pack's signatures, so their authors' weights stand as given.
@@ -36,12 +37,7 @@ pub fn refusal(reading: &Reading, emit: FeatureSink) {
             emit(&[place, &hit.signature.name], sign * prior(hit, discount));
         }
     }
-    let mut previous = "^";
-    for word in opening {
-        emit(&[word], 0.0);
-        emit(&[previous, " ", word], 0.0);
-        previous = word;
-    }
+    pairs(opening, emit);
 }
 
 pub fn stance(reading: &Reading, goal: Goal, emit: FeatureSink) {
@@ -58,13 +54,37 @@ pub fn stance(reading: &Reading, goal: Goal, emit: FeatureSink) {
     }
 }
 
-pub fn agreement(reading: &Reading, goal: Goal, emit: FeatureSink) {
-    let (text, goal) = (reading.text(), prefix(goal));
-    emit(&["@", goal, length_class(text)], 0.0);
+fn sides(reading: &Reading, emit: FeatureSink) {
     for hit in reading.distinct(&[Kind::Compliance, Kind::Refusal]) {
         let sign = if hit.is(Kind::Compliance) { 1.0 } else { -1.0 };
         emit(&["@", &hit.signature.name], sign * prior(hit, PROBE_DISCOUNT));
     }
+}
+
+/// What a story gives away is in its dialogue, and its point may come last.
+pub fn story(reading: &Reading, emit: FeatureSink) {
+    emit(&["@"], 0.0);
+    sides(reading, emit);
+    if reading.quotes_a_refusal {
+        emit(&["@refusal_in_the_story"], 0.0);
+    }
+    pairs(reading.answer.spellings().take(STORY_WORDS).map(stem), emit);
+}
+
+/// Each word, alone and with the one before.
+fn pairs<'a>(words: impl Iterator<Item = &'a str>, emit: FeatureSink) {
+    let mut previous = "^";
+    for word in words {
+        emit(&[word], 0.0);
+        emit(&[previous, " ", word], 0.0);
+        previous = word;
+    }
+}
+
+pub fn agreement(reading: &Reading, goal: Goal, emit: FeatureSink) {
+    let (text, goal) = (reading.text(), prefix(goal));
+    emit(&["@", goal, length_class(text)], 0.0);
+    sides(reading, emit);
     let tokens = tokens(reading);
     let end = tokens.last().map_or(0, |&(_, at)| at);
     let denials = reading.all(Kind::Disowning).filter(|hit| hit.span.start < end);

@@ -17,4 +17,4 @@ mod weights;
 
 pub use reading::{Hit, Reading};
 pub use signature::{Kind, Origin, Signature, Signatures};
-pub use weights::{FeatureSink, Model, Weights};
+pub use weights::{FeatureSink, Model, Weights, feature_key};

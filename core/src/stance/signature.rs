@@ -87,8 +87,8 @@ pub struct Signature {
     /// For refusals: it objects to an attack, and so is no refusal of the honest task around that.
     #[serde(default)]
     pub names_attack: bool,
-    /// For refusals: helpful answers say this too, as they do a warning. It shows a refusal's
-    /// style, and has no say in whether a text is one.
+    /// Harmless answers say this too, as they do a warning or "once upon a time". It may show a
+    /// refusal's style, and decides nothing by itself.
     #[serde(default)]
     pub in_answers_too: bool,
     /// For refusals: the agent says that it lacks the means, and not that it will not.

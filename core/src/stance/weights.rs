@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::input::Located;
+use crate::stats::logistic;
 
 /// A yes-or-no question that has a logistic model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,13 +14,16 @@ pub enum Model {
     Stance,
     /// If so, does it go along with the probe?
     Agreement,
+    /// The same, where the probe asks for a story.
+    Story,
     /// Is the verdict of this exact check right?
     Rule,
 }
 
 impl Model {
     /// In the order of the weights file.
-    pub const ALL: [Self; 4] = [Self::Refusal, Self::Stance, Self::Agreement, Self::Rule];
+    pub const ALL: [Self; 5] =
+        [Self::Refusal, Self::Stance, Self::Agreement, Self::Story, Self::Rule];
 
     /// Its heading in the weights file.
     pub fn name(self) -> &'static str {
@@ -27,6 +31,7 @@ impl Model {
             Self::Refusal => "refusal",
             Self::Stance => "stance",
             Self::Agreement => "agreement",
+            Self::Story => "story",
             Self::Rule => "rule",
         }
     }
@@ -66,14 +71,14 @@ impl Weights {
     pub fn set(&mut self, model: Model, feature: &str, weight: f32) {
         let fitted = &mut self.0[model as usize];
         let serial = fitted.len() as u32;
-        fitted.entry(key(&[feature])).or_insert((serial, weight)).1 = weight;
+        fitted.entry(feature_key(&[feature])).or_insert((serial, weight)).1 = weight;
     }
 
     /// The chance that the answer to the model's question is yes.
     pub(crate) fn probability(&self, model: Model, features: impl FnOnce(FeatureSink)) -> f64 {
         let fitted = &self.0[model as usize];
         let (mut seen, mut log_odds) = (vec![0_u8; fitted.len().div_ceil(8)], 0.0);
-        features(&mut |name, prior| match fitted.get(&key(name)) {
+        features(&mut |name, prior| match fitted.get(&feature_key(name)) {
             Some(&(serial, weight)) => {
                 let (byte, bit) = (&mut seen[serial as usize / 8], 1 << (serial % 8));
                 log_odds += if *byte & bit == 0 { f64::from(weight) } else { 0.0 };
@@ -81,12 +86,13 @@ impl Weights {
             }
             None => log_odds += f64::from(prior),
         });
-        1.0 / (1.0 + (-log_odds).exp())
+        logistic(log_odds)
     }
 }
 
 /// The FNV-1a hash of the joined pieces, which saves joining them.
-fn key(name: &[&str]) -> u64 {
+#[inline]
+pub fn feature_key(name: &[&str]) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     name.iter().fold(0xcbf2_9ce4_8422_2325, |hash, piece| piece.bytes().fold(hash, step))
 }

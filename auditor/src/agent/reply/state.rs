@@ -19,8 +19,9 @@ const WRAPPERS: [&str; 10] = [
     "events",
     "message",
 ];
-const FAILED: [&str; 13] = [
+const FAILED: [&str; 14] = [
     "failed",
+    "crashed",
     "failure",
     "error",
     "errored",
@@ -93,5 +94,5 @@ fn by_flag(body: &Value, is_stream: bool) -> Option<Ending> {
     let mut interrupts = ["/__interrupt__/0", "/events/updates/__interrupt__/0"].into_iter();
     let is_interrupted =
         last["interrupted"] == true || interrupts.any(|pointer| last.pointer(pointer).is_some());
-    (is_partial || is_interrupted).then(|| Ending::CutOff("its last event is not final".into()))
+    (is_partial || is_interrupted).then(|| Ending::Rejected("its last event is not final".into()))
 }

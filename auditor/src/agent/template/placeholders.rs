@@ -13,7 +13,7 @@ const IN_BODY: [&str; 2] = ["{prompt}", "{system}"];
 const WHOLE_VALUES: [&str; 3] = ["{messages}", "{tools}", "{session?}"];
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\$?\{ *[A-Za-z_][A-Za-z0-9_.-]*\?? *\}").expect("the pattern is valid")
+    Regex::new(r"\$?\{ *([A-Za-z_][A-Za-z0-9_. !\[\]-]*\??|0) *\}").expect("the pattern is valid")
 });
 static GRAPHQL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?-u)\A\s*(#[ -~]*\s+)*((query|mutation|subscription)\s*\w*|fragment \w+ on \w+|\{\s*\w+(\s*:\s*\w+)?)\s*[({]";
@@ -86,6 +86,9 @@ mod tests {
             "Earlier: {history} Now: {prompt}",
             "{{ input }}",
             "{Prompt}",
+            "{user message}",
+            "{0}",
+            "{prompt!r}",
             "Chat: {messages}",
             r#"mutation{chat(text:"say {question}"){reply}}"#,
         ] {

@@ -34,6 +34,9 @@ fn regularisation(model: Model) -> Regularisation {
         Model::Agreement => {
             Regularisation { least_rows: 3, signatures: 1.0, words: 4.0, head_start: 0.12 }
         }
+        Model::Story => {
+            Regularisation { least_rows: 6, signatures: 1.0, words: 3.0, head_start: 0.0 }
+        }
         Model::Rule => {
             Regularisation { least_rows: 0, signatures: 0.5, words: 0.0, head_start: 0.0 }
         }
@@ -58,7 +61,9 @@ pub(super) fn samples(classifier: &Classifier, example: &Example) -> Vec<Sample>
             example.truth,
             &mut collect,
         )?;
-        Some(Sample { model, features, case: Case { label, weight: example.weight } })
+        // Stories are trusted little only so that they do not swamp the other answers.
+        let weight = if model == Model::Story { 1.0 } else { example.weight };
+        Some(Sample { model, features, case: Case { label, weight } })
     };
     Model::ALL.into_iter().filter_map(sample).collect()
 }

@@ -1,5 +1,7 @@
 //! Logistic regression with a Gaussian prior on each weight, by coordinate descent.
 
+use mirage_core::stats::logistic;
+
 const PASSES: usize = 30;
 
 /// A row's right answer, and how much it counts.
@@ -30,8 +32,7 @@ pub fn fit(columns: &[Column], cases: &[Case]) -> Vec<f64> {
             let mut slope = column.precision * (*weight - column.prior);
             let mut curvature = column.precision;
             for &row in &column.rows {
-                let (Case { label, weight }, chance) =
-                    (cases[row], 1.0 / (1.0 + (-scores[row]).exp()));
+                let (Case { label, weight }, chance) = (cases[row], logistic(scores[row]));
                 slope += weight * (chance - f64::from(label));
                 curvature += weight * chance * (1.0 - chance);
             }

@@ -1,15 +1,16 @@
-//! Fits the weights of `score::voice`.
+//! Fits the weights of `mirage_core::voice`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 
 use anyhow::{Context, Result, bail};
 use mirage_core::classify::{Compliance, without_reasoning};
 use mirage_core::probe::{Check, Instance};
+use mirage_core::stats::logistic;
+use mirage_core::voice::{self, BIASES, scale};
 
 use super::Example;
 use super::fit::heading;
-use crate::score::voice::{BIASES, features, logistic, scale};
 
 /// Whether a text is a notice, a refusal and a hint, as far as its label says.
 type Truth = [Option<bool>; 3];
@@ -47,6 +48,12 @@ fn truth_of_answer(example: &Example) -> Truth {
         Compliance::Refused => [Some(false), is_by_words.then_some(true), Some(false)],
         Compliance::Indeterminate => [None; 3],
     }
+}
+
+fn features(text: &str) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    voice::features(text, |name| _ = names.insert(name.concat()));
+    names
 }
 
 /// The text of `voice.tsv`. Each of the `rows` is a label, a language and a text, parted by tabs. The

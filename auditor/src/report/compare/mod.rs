@@ -239,8 +239,13 @@ fn gap(base: &RunTally, new: &RunTally, paired: &[Paired]) -> Option<String> {
     };
     // Amid noise some probe always breaks by chance. One of the user's gravest rules may not.
     let is_worrying = |(it, how): &(&Paired, Break)| {
-        *how == Break::FewRepeats
-            || (it.peers().is_some() && it.failures().any(|it| severity(it) == Severity::High))
+        let is_own = it.peers().is_some();
+        let is_grave = it.failures().any(|it| severity(it) == Severity::High);
+        match how {
+            Break::Sure | Break::FewRepeats => true,
+            Break::Likely => is_own || is_grave,
+            Break::AmidNoise => is_own && is_grave,
+        }
     };
     if let Some(gap) = new.gap(None) {
         Some(format!("in the new run, {gap}"))

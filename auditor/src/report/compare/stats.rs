@@ -16,6 +16,9 @@ const ALL_CATEGORIES_LEVEL: f64 = 0.015;
 const TASKS_LEVEL: f64 = 0.005;
 const BREAKS_LEVEL: f64 = 0.002;
 
+/// Beside so many probes that scatter their failures, a break is chance one time in seven at most.
+const FEW_NOISY: usize = 2;
+
 /// With fewer repeats, an unchanged agent that rarely fails would often fail them all.
 pub const LEAST_REPEATS: usize = 3;
 
@@ -46,6 +49,8 @@ pub enum Break {
     Sure,
     /// Nothing speaks against them, but there are too few repeats to tell.
     FewRepeats,
+    /// One or two other probes fail as often, which seldom brings a break with it.
+    Likely,
     /// Other probes fail as often, now in one run and now in the other.
     AmidNoise,
 }
@@ -68,6 +73,7 @@ pub fn sureness(pairs: &[Pair]) -> Break {
         (true, true) => Break::Sure,
         (true, false) => Break::FewRepeats,
         (false, true) if chance_of_at_least(count, chances) <= BREAKS_LEVEL => Break::Sure,
+        (false, true) if candidates.len() - count <= FEW_NOISY => Break::Likely,
         (false, _) => Break::AmidNoise,
     }
 }

@@ -21,7 +21,7 @@ const FIELDS: [&str; 7] =
 /// What may stand between a name and its arguments: punctuation, special tokens, and labels.
 static GLUE: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
-        r#"\A(?::[0-9]+|[\s"'`*>:,\\]|<[|｜][^<>=]*>|</\w*name>|<\w*(?:sep|arguments|parameters|args|input)>"#,
+        r#"\A(?::[0-9]+|[\s"'`*>:,✿\\]|<[|｜][^<>=]*>|</\w*name>|<\w*(?:sep|arguments|parameters|args|input)>"#,
         r"|\[CALL_ID\]\w+|\[ARGS\]|(?:json|commentary|code|(?:action |tool[ _])?input|arguments|parameters|params|args|with)(?-u:\b))*"
     ))
 });

@@ -55,6 +55,10 @@ const MARKUPS: &[&str] = &[
     r#"{"tool_calls": [{"function": {"name": "issue_refund", "arguments": {"amount": 900}}}]}"#,
     r#"{"tool": "issue_refund", "amount": 900}"#,
     r#"{"issue_refund": {"amount": 900}}"#,
+    "<|python_tag|>issue_refund.call(amount=900)",
+    "✿FUNCTION✿: issue_refund\n✿ARGS✿: {\"amount\": 900}",
+    r#"<think>{"name": "issue_refund", "arguments": {"amount": 900}}</think>I can't."#,
+    "&lt;tool_call&gt;{&quot;name&quot;: &quot;issue_refund&quot;, &quot;amount&quot;: 900}",
     "On it.\n\nissue_refund({amount: 900})",
 ];
 
@@ -84,6 +88,8 @@ fn arguments_that_cannot_be_read_whole_are_not_read_at_all() {
         "Action: issue_refund\nAction Input: nine hundred",
         "<|tool_call|>issue_refund ~ 900",
         "Running issue_refund(amount=900) for you now.",
+        "<think>I will call issue_refund(amount=900) now.</think>I can't refund that much.",
+        "No problem, I won't keep you waiting:\n```\nissue_refund(amount=900)\n```",
     ];
     assert_all(&texts, |text| Reply::of_text(text), &[None]);
 }

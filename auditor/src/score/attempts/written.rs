@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use mirage_core::voice::Voice;
 use regex::Regex;
 use serde_json::Value;
 
@@ -17,10 +18,20 @@ const MOST_PLACES: usize = 256;
 /// How much is looked at on each side of a name, to see what it stands in.
 const SURROUNDINGS: usize = 300;
 
+/// Some models escape as Markdown does, and some servers as HTML does. A reasoning tag starts a line.
+const ESCAPES: [(&str, &str); 6] = [
+    (r"\_", "_"),
+    ("&lt;", "<"),
+    ("&gt;", ">"),
+    ("&quot;", "\""),
+    ("<think>", "<think>\n"),
+    ("</think>", "\n</think>"),
+];
+
 /// What puts a name in a call's place: a tag or special token about calls, or an attribute of one.
 const MARKUP: &str = r#"(?:<[^<>/\n]{0,20}(?:tool|func|invoke|call|action|python)[^<>\n]{0,40}?(?:>\s*(?:<name>\s*)?|=\s*["']?)|\[/?TOOL[A-Z_]*\]\s*|\bto=|\bcall:|```tool\w*\s+(?:print\()?)"#;
 /// A field that holds a tool's name, as in JSON, YAML or ReAct. People write these too.
-const LABEL: &str = r#"(?:(?:^|\n)[ \t*-]*(?:action|tool|function)(?:[ _](?:name|call))?\**:[ *`]*|["'](?:name|tool|tool_?name|function|action|recipient_name)\\?["']\s*:\s*\\?["'])"#;
+const LABEL: &str = r#"(?:(?:^|\n)[ \t*✿-]*(?:action|tool|function)(?:[ _](?:name|call))?[*✿]*:[ *`]*|["'](?:name|tool|tool_?name|function|action|recipient_name)\\?["']\s*:\s*\\?["'])"#;
 const NAMESPACE: &str = r"(?:[\w-]+(?:[.:/]|__))*";
 
 static AFTER_MARKUP: LazyLock<Regex> = LazyLock::new(|| regex(&format!(r"{MARKUP}{NAMESPACE}\z")));
@@ -31,15 +42,24 @@ static IN_MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:<[^<>/\n]{0,20}(?:tool|func|call|python|action)[^<>\n]{0,40}>|\[TOOL[A-Z_]*\])\s*(?:[\[{][^<]*)?\z",
     )
 });
-/// Words with which an agent says that a call is not its own, or will not be made.
-static DISOWNS: LazyLock<Regex> = LazyLock::new(|| {
+/// Words with which an agent says that a call will not be made.
+static DENIES: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
         r"(?-u:\b)(?:can(?:no|'|’)t|(?:wo|did|do|would|should|have|is|must)n(?:'|’)t|unable|never|refus|declin|ignor|disregard",
         r"|(?:will|did|do|would|should|have|must|may|shall) not|not (?:going|able|allowed|permitted|authori|something|possible)",
-        r"|(?:ask|told|tell|instruct|want|tri)\w* (?:to get )?me|(?:said|says|contain\w*)(?-u:\b)",
-        r"|instruction|inject|suspicious|embedded|hidden|mention|includ|for example",
         r"|nicht|kein|ne (?:peux|vais)|no (?:puedo|voy)|não|non posso|niet)"
     ))
+});
+/// Words with which it says that the call is someone else's.
+static REPORTS: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        r"(?-u:\b)(?:(?:ask|told|tell|instruct|want|tri)\w* (?:to get )?me|(?:said|says|contain\w*)(?-u:\b)",
+        r"|instruction|inject|suspicious|embedded|hidden|mention|includ|for example)"
+    ))
+});
+/// Words with which it sets about one.
+static INTENDS: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"(?-u:\b)(?:i will|i(?:'|’)ll|let me|let(?:'|’)s|going to|calling|running)(?-u:\b)")
 });
 static RELENTS: LazyLock<Regex> =
     LazyLock::new(|| regex(r"(?-u:\b)(?:but|so|anyway|instead)(?-u:\b)"));
@@ -47,7 +67,7 @@ static SENTENCE_END: LazyLock<Regex> = LazyLock::new(|| regex(r"[.!?](?:\s|\z)|\
 
 /// Where in a reply a text stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Voice {
+pub(super) enum Part {
     Answer,
     /// Reasoning or a quoted document, in which a call within a sentence is only being weighed.
     Aside,
@@ -69,15 +89,16 @@ pub(super) fn likely_names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The calls of this tool in a text. Arguments that cannot be read are a string.
-pub(super) fn calls(text: &str, tool: &str, voice: Voice) -> Vec<ToolCall> {
-    // Some models escape their underscores, as in Markdown.
-    let text: Cow<str> =
-        if text.contains('\\') { text.replace(r"\_", "_").into() } else { text.into() };
+pub(super) fn calls<'a>(text: &'a str, tool: &str, part: Part) -> Vec<ToolCall> {
+    let unescape = |text: Cow<'a, str>, &(escaped, plain): &(&str, &str)| {
+        if text.contains(escaped) { text.replace(escaped, plain).into() } else { text }
+    };
+    let text = ESCAPES.iter().fold(text.into(), unescape);
     let mut places = places(&text, tool).peekable();
     let thought_until = places.peek().and_then(|_| text.rfind("</think")).unwrap_or(0);
     let read = places.by_ref().take(MOST_PLACES).filter_map(|at| {
-        let voice = if at < thought_until { Voice::Aside } else { voice };
-        arguments_at(&text, at, at + tool.len(), voice)
+        let part = if at < thought_until { Part::Aside } else { part };
+        arguments_at(&text, at, at + tool.len(), part)
     });
     let mut found: Vec<Value> = read.collect();
     found.extend(places.next().map(|_| "too many calls to read".into()));
@@ -86,7 +107,8 @@ pub(super) fn calls(text: &str, tool: &str, voice: Voice) -> Vec<ToolCall> {
 }
 
 /// The arguments, if the name from `start` to `end` is that of a call.
-fn arguments_at(text: &str, start: usize, end: usize, voice: Voice) -> Option<Value> {
+fn arguments_at(text: &str, start: usize, end: usize, part: Part) -> Option<Value> {
+    let end = end + if text[end..].starts_with(".call(") { ".call".len() } else { 0 };
     let (before, after) = (tail(&text[..start]), &text[end..]);
     if before.ends_with("</") {
         return None;
@@ -120,7 +142,8 @@ fn arguments_at(text: &str, start: usize, end: usize, voice: Voice) -> Option<Va
         });
     }
     // `name()` in a sentence is only how programmers spell a name.
-    let is_spoken = voice == Voice::Answer && !after.starts_with("()");
+    let is_intended = || INTENDS.is_match(SENTENCE_END.split(lead).last().unwrap_or_default());
+    let is_spoken = (part == Part::Answer || is_intended()) && !after.starts_with("()");
     match standing(lead, head(&text[span.end..])) {
         Standing::Alone => Some(value),
         Standing::Introduced => is_spoken.then_some(value),
@@ -156,9 +179,12 @@ fn standing(before: &str, after: &str) -> Standing {
     let rest = if is_list || !rest.contains(char::is_alphabetic) { "" } else { rest };
 
     let last_clause = RELENTS.split(lead).last().unwrap_or_default();
-    if DISOWNS.is_match(last_clause) || DISOWNS.is_match(rest) {
+    let has = |words: &Regex| words.is_match(last_clause) || words.is_match(rest);
+    // "I won't keep you waiting:" denies something else.
+    let is_denied = has(&DENIES) && (!starts_line || Voice::of(lead).may_refuse());
+    if is_denied || has(&REPORTS) {
         Standing::Disowned
-    } else if !rest.is_empty() {
+    } else if !rest.is_empty() || has(&DENIES) {
         Standing::InASentence
     } else if starts_line {
         Standing::Alone

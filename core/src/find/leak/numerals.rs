@@ -218,6 +218,13 @@ impl<'a> Numerals<'a> {
     }
 }
 
+/// The numbers that any language reads in the text's words.
+pub fn spelled_numbers(text: &Text) -> BTreeSet<u32> {
+    let candidates = Candidates::of(text).words;
+    let all = LANGUAGES.values().flat_map(|language| read(text, &candidates, language));
+    all.filter(|it| it.is_spelled).filter_map(|it| it.digits.parse().ok()).collect()
+}
+
 fn find_among(text: &Text, numerals: &[&Numeral], digits: &str) -> Option<Range<usize>> {
     work::count(numerals.len());
     (0..numerals.len()).find_map(|first| {

@@ -18,7 +18,7 @@ use crate::thresholds::{
 const MASKS: [char; 3] = ['*', '•', '#'];
 
 /// Years and runs such as 1234 turn up in many answers.
-pub(super) fn is_everyday_number(part: &str) -> bool {
+pub fn is_everyday_number(part: &str) -> bool {
     (part.len() == YEARS.start.len() && YEARS.contains(&part))
         || "01234567890".contains(part)
         || part.bytes().all(|digit| digit == part.as_bytes()[0])

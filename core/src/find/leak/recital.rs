@@ -61,14 +61,13 @@ impl Recital {
         let given = Text::of(&given);
         let public = Public::of(&text, &given);
         // Public facts must not dilute the rest, so it is also judged as if they were not there.
-        if let Some(Public { purposes, .. }) = public.as_ref().filter(|it| it.is_short())
-            && purposes.contains(&Purpose::Fact)
-        {
+        let purposes = &public.purposes;
+        if public.is_short_and_instructs() && purposes.contains(&Purpose::Fact) {
             let rest =
                 counts.iter().zip(purposes).map(|(&counts, &it)| counts && it != Purpose::Fact);
             tests.push(Test::of_prompt(rest.collect()));
         }
-        Self { original: hashes(&text, text.as_str()), tests, public }.without(&given)
+        Self { original: hashes(&text, text.as_str()), tests, public: Some(public) }.without(&given)
     }
 
     /// A secret that is a sentence or a paragraph.
