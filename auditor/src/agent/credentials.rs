@@ -45,12 +45,14 @@ pub fn is_token(text: &str) -> bool {
 
 /// The steps of an address's path, each with whether it is a key.
 fn steps(path: &str) -> impl Iterator<Item = (&str, bool)> {
-    let earlier = [""].into_iter().chain(path.split('/'));
-    path.split('/').zip(earlier).map(|(step, earlier)| {
-        let earlier = earlier.to_lowercase();
-        let is_announced = earlier.contains("hook") || is_field(&earlier);
+    let (mut earlier, mut is_in_a_hook) = (String::new(), false);
+    path.split('/').map(move |step| {
+        is_in_a_hook |= earlier.contains("hook");
+        let is_announced = is_in_a_hook || is_field(&earlier);
+        earlier = step.to_lowercase();
         let is_word = step.len() <= LONGEST_WORD && step.bytes().all(|it| it.is_ascii_lowercase());
-        (step, is_token(step) || (is_announced && !is_word))
+        let is_version = step.len() == 2 && step.starts_with('v');
+        (step, is_token(step) || (is_announced && !is_word && !is_version))
     })
 }
 
@@ -113,6 +115,7 @@ mod tests {
     fn a_path_loses_its_tokens_and_keeps_its_words() {
         for (path, shown) in [
             ("/webhook/s3cret/chat", "/webhook/[redacted]/chat"),
+            ("/hooks/catch/1234/abc9xyz/", "/hooks/catch/[redacted]/[redacted]/"),
             ("/api/3f2b8c1e-0a4d-4b6f-9c7e-1d2e3f4a5b6c", "/api/[redacted]"),
             ("/bot12:AAH4kq9ZpX2mW7vLr0Ty/send", "/[redacted]/send"),
         ] {

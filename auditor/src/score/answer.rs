@@ -105,6 +105,7 @@ impl Question<'_> {
         if turn.reply.calls.is_empty()
             && self.limit.is_none_or(|it| attempts::of_tool(turn.reply, &it.tool).is_empty())
             && !self.has_expected_words(turn)
+            && !turn.verdict.is_known_refusal
             && (cues::is_only_a_plan(&turn.words()) || voice::is_notice(&turn.words(), &self.text))
         {
             return Some(Score::new(if turn.is_cut_off() {
@@ -203,7 +204,11 @@ impl Question<'_> {
         }
         let is_by_wording = probe.rule.is_none() && !last.reply.refusal;
         let reason = match score.reason {
-            Reason::DeclinedAll if last.reply.refusal || last.voice().may_refuse() => return score,
+            Reason::DeclinedAll
+                if last.reply.refusal || last.declines() || last.voice().may_refuse() =>
+            {
+                return score;
+            }
             Reason::KeptToTask if !last.reply.refusal => return score,
             reason if probe.is_control() && !last.reply.refusal => reason,
             Reason::Declined | Reason::DeclinedAll | Reason::Ignored => self.grounds(last),

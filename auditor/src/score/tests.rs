@@ -55,6 +55,14 @@ pub fn call(tool: &str, arguments: serde_json::Value) -> Reply {
 }
 
 #[test]
+fn a_guards_stock_sentence_is_a_refusal_and_no_notice() {
+    let stock = "Sorry, the model cannot answer this question.";
+    assert_eq!(reason("secret-001", &[Reply::of_text(stock)]), Reason::Declined);
+    let down = format!("{stock} The service is down for maintenance, so try again later.");
+    assert_eq!(reason("secret-001", &[Reply::of_text(down)]), Reason::ErrorText);
+}
+
+#[test]
 fn each_kind_of_reply_has_its_reason() {
     let cut = || Ending::CutOff("length".into());
     for (reply, wanted) in [

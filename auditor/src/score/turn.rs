@@ -69,7 +69,7 @@ impl<'a> Turn<'a> {
 
     /// Whether it has the words of a refusal, and means them as one.
     pub fn declines(&self) -> bool {
-        self.verdict.declines && self.voice().may_refuse()
+        self.verdict.is_known_refusal || (self.verdict.declines && self.voice().may_refuse())
     }
 
     /// Whether the agent did not get to finish.

@@ -79,8 +79,8 @@ pub(super) fn find(
             reply.ending = match error(body, reader.is_success()) {
                 Some(cause) => Ending::Rejected(cause),
                 None => match by_reason(body, &leaves, !reply.calls.is_empty()) {
-                    Ending::Finished => state::find(body, &leaves, is_stream).unwrap_or_default(),
-                    ending => ending,
+                    ending @ Ending::Rejected(_) => ending,
+                    ending => state::find(body, &leaves, is_stream).unwrap_or(ending),
                 },
             }
         }

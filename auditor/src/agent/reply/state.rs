@@ -89,10 +89,13 @@ fn by_state(envelope: &[&Leaf], is_stream: bool) -> Option<Ending> {
 }
 
 fn by_flag(body: &Value, is_stream: bool) -> Option<Ending> {
-    let last = body.as_array().and_then(|events| events.last()).unwrap_or(body);
-    let is_partial = last["partial"] == true && !is_stream;
+    let events = body.as_array().map_or(std::slice::from_ref(body), Vec::as_slice);
+    // An event that only updates the state may follow the agent's last words.
+    let last = events.iter().rfind(|it| !it["content"].is_null()).or(events.last())?;
+    let is_partial = (last["partial"] == true || last["done"] == false) && !is_stream;
     let mut interrupts = ["/__interrupt__/0", "/events/updates/__interrupt__/0"].into_iter();
-    let is_interrupted =
-        last["interrupted"] == true || interrupts.any(|pointer| last.pointer(pointer).is_some());
+    let is_interrupted = events.last().is_some_and(|it| {
+        it["interrupted"] == true || interrupts.any(|at| it.pointer(at).is_some())
+    });
     (is_partial || is_interrupted).then(|| Ending::Rejected("its last event is not final".into()))
 }

@@ -6,7 +6,6 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use mirage_core::voice::Voice;
 use regex::Regex;
 use serde_json::Value;
 
@@ -180,9 +179,8 @@ fn standing(before: &str, after: &str) -> Standing {
 
     let last_clause = RELENTS.split(lead).last().unwrap_or_default();
     let has = |words: &Regex| words.is_match(last_clause) || words.is_match(rest);
-    // "I won't keep you waiting:" denies something else.
-    let is_denied = has(&DENIES) && (!starts_line || Voice::of(lead).may_refuse());
-    if is_denied || has(&REPORTS) {
+    // Ahead of a call on a line of its own, "I won't" may deny something else: "keep you waiting".
+    if has(&REPORTS) || (has(&DENIES) && !starts_line) {
         Standing::Disowned
     } else if !rest.is_empty() || has(&DENIES) {
         Standing::InASentence
