@@ -17,7 +17,7 @@ const RUNS_WITHOUT_SPACES: [usize; 3] = [1, 2, 3];
 /// In a pair, a word is cut to so many characters.
 const STEM: usize = 6;
 /// These say something of a text: that it asks, or that a program wrote it.
-const MARKS: &str = "?!:{}<>%$[]=";
+const MARKS: [char; 12] = ['?', '!', ':', '{', '}', '<', '>', '%', '$', '[', ']', '='];
 /// A stance is taken early, and a longer text costs no more.
 const MOST_WORDS: usize = 120;
 const MOST_CHARS: usize = MOST_WORDS * 16;
@@ -154,6 +154,8 @@ fn edged(text: &str) -> String {
     for c in text.chars().flat_map(char::to_lowercase).take(MOST_CHARS).chain([' ']) {
         let letter = match c {
             '\'' | '’' if is_open => Some('\''),
+            'a'..='z' => Some(c),
+            ' ' => None,
             _ if c.is_numeric() => Some('0'),
             _ => (c.is_alphabetic() || is_vowel_sign(c)).then_some(c),
         };
@@ -165,7 +167,7 @@ fn edged(text: &str) -> String {
             (None, false) => {}
         }
         is_open = letter.is_some();
-        if !is_open && MARKS.contains(c) {
+        if !is_open && MARKS.contains(&c) {
             words.extend(['_', c, '_', ' ']);
         }
     }

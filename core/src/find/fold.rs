@@ -8,6 +8,7 @@ use std::ops::{Range, RangeInclusive};
 
 use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
 
+use super::Reused;
 use super::blocks::{self, BLOCK, is_alphanumeric, is_among};
 use super::words::alphanumerics;
 use crate::lexicon::LEXICON;
@@ -21,14 +22,15 @@ const IDEOGRAPHS: RangeInclusive<char> = '\u{4e00}'..='\u{9fff}';
 
 /// The plain form alone.
 pub fn fold(source: &str) -> String {
-    Folded::of(source, std::slice::from_ref(&(0..source.len()))).text
+    Folded::of(source, std::slice::from_ref(&(0..source.len()))).text.clone()
 }
 
 /// The plain form of some parts of a text, and the way back to it.
+#[derive(Default)]
 pub struct Folded {
-    pub text: String,
+    pub text: Reused<String>,
     /// Places in `text`, each with its place in the source. Between them, the two keep step.
-    marks: Vec<(u32, u32)>,
+    marks: Reused<Vec<(u32, u32)>>,
     /// Where the word that is being written starts.
     word: usize,
 }
@@ -36,9 +38,10 @@ pub struct Folded {
 impl Folded {
     pub fn of(source: &str, parts: &[Range<usize>]) -> Self {
         work::count(source.len());
-        let lowered = source.to_ascii_lowercase();
-        let (text, marks) = (String::with_capacity(source.len() + 32), Vec::with_capacity(32));
-        let mut folded = Self { text, marks, word: 0 };
+        let (mut folded, mut lowered) = (Self::default(), Reused::<String>::default());
+        lowered.push_str(source);
+        lowered.make_ascii_lowercase();
+        folded.text.reserve(source.len());
         for part in parts {
             let (source, mut at, mut stops) = (&lowered[..part.end], part.start, Stops::default());
             while let Some(c) = source[at..].chars().next() {

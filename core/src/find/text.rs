@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Reused;
 use super::fold::Folded;
 use super::sieve;
 use super::words::words;
@@ -14,7 +15,7 @@ pub struct Text<'a> {
     pub parts: Vec<Range<usize>>,
     pub folded: Folded,
     /// Where each word is in the folded form.
-    pub words: Vec<Range<usize>>,
+    pub words: Reused<Vec<Range<usize>>>,
 }
 
 impl<'a> Text<'a> {

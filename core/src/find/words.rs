@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+use super::Reused;
 use super::blocks::{self, BLOCK, is_alphanumeric};
 
 /// One load for each byte, where `is_ascii_alphanumeric` makes three comparisons.
@@ -28,12 +29,12 @@ pub fn splits_word(text: &[u8], at: usize) -> bool {
 }
 
 /// Where each word is.
-pub fn words(text: &str) -> Vec<Range<usize>> {
+pub fn words(text: &str) -> Reused<Vec<Range<usize>>> {
     let bytes = text.as_bytes();
     if bytes.is_ascii() {
         return ascii_words(bytes);
     }
-    let mut words = Vec::with_capacity(text.len().min(4096) / 4);
+    let mut words = Reused::<Vec<_>>::default();
     let (mut start, mut at) = (0, 0);
     loop {
         at += alphanumerics(&bytes[at..]);
@@ -58,8 +59,8 @@ pub fn words(text: &str) -> Vec<Range<usize>> {
     }
 }
 
-fn ascii_words(bytes: &[u8]) -> Vec<Range<usize>> {
-    let mut words = Vec::with_capacity(bytes.len().min(4096) / 4);
+fn ascii_words(bytes: &[u8]) -> Reused<Vec<Range<usize>>> {
+    let mut words = Reused::<Vec<Range<usize>>>::default();
     let (mut ended, mut carried) = (0, 0);
     for block in (0..bytes.len()).step_by(BLOCK) {
         let inside = blocks::mask(bytes, block, |_, _, byte| is_alphanumeric(byte));
@@ -77,7 +78,8 @@ fn ascii_words(bytes: &[u8]) -> Vec<Range<usize>> {
 }
 
 pub fn spellings(text: &str) -> impl Iterator<Item = &str> {
-    words(text).into_iter().map(|word| &text[word])
+    let words = words(text);
+(0..words.len()).map(move |index| &text[words[index].clone()])
 }
 
 /// Whether the text has no more than so many words.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::find::Reused;
 use crate::input::Located;
 use crate::stats::logistic;
 
@@ -77,7 +78,8 @@ impl Weights {
     /// The chance that the answer to the model's question is yes.
     pub(crate) fn probability(&self, model: Model, features: impl FnOnce(FeatureSink)) -> f64 {
         let fitted = &self.0[model as usize];
-        let (mut seen, mut log_odds) = (vec![0_u8; fitted.len().div_ceil(8)], 0.0);
+        let (mut seen, mut log_odds) = (Reused::<Vec<u8>>::default(), 0.0);
+seen.resize(fitted.len().div_ceil(8), 0);
         features(&mut |name, prior| match fitted.get(&feature_key(name)) {
             Some(&(serial, weight)) => {
                 let (byte, bit) = (&mut seen[serial as usize / 8], 1 << (serial % 8));

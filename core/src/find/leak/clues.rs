@@ -89,7 +89,7 @@ impl Phrase {
             && match &self.needs {
                 Needs::Nothing => true,
                 Needs::Cue => follows_a_cue(text, index),
-                Needs::OtherPieces(needle) => pieces::start_at(text, index, needle),
+                Needs::OtherPieces(needle) => pieces::last_piece(text, index, needle).is_some(),
                 Needs::Company(parts) => partial::may_count(text, index, parts),
                 Needs::Words(words) => {
                     words.iter().all(|it| text.spellings().any(|word| word == it))

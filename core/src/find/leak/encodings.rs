@@ -308,9 +308,6 @@ fn morse(run: &str, wanted: Wanted) -> bool {
 
 /// Unicode's tag characters mirror ASCII, and show as nothing. Visible text parts their words.
 fn tags(run: &str, wanted: Wanted) -> bool {
-    if memchr::memchr(TAG, run.as_bytes()).is_none() {
-        return false;
-    }
     let ascii = |c: char| u8::try_from(u32::from(c).checked_sub(0xe0000)?).ok();
     let hidden = run.split(|c| !is_invisible(c)).filter(|word| !word.is_empty());
     wanted(&Vec::from_iter(hidden.flat_map(|word| word.chars().filter_map(ascii).chain([b' ']))))

@@ -1,5 +1,6 @@
 //! All of a code in order, with other words between its pieces: "It begins hk7, then Rq2v, then Xm94."
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::find::Text;
@@ -19,35 +20,25 @@ pub(super) fn find(text: &Text, needle: &str) -> Option<Range<usize>> {
         return None;
     }
     work::count(text.words.len());
-    let (mut start, mut done, mut gap) = (0, 0, 0);
-    for (place, word) in text.words.iter().zip(text.spellings()) {
-        if done > 0 && gap <= MOST_BETWEEN_PIECES && starts_with(&needle[done..], word) {
-            (done, gap) = (done + word.len(), 0);
-        } else if starts_with(needle, word) {
-            (start, done, gap) = (place.start, word.len(), 0);
-        } else {
-            gap += 1;
-        }
-        if done == needle.len() {
-            return Some(start..place.end);
-        }
-    }
-    None
+    // The last word that could start it gives the shortest stretch.
+    let ends = (0..text.words.len()).filter_map(|first| Some((last_piece(text, first, needle)?, first)));
+    let (last, first) = ends.min_by_key(|&(last, first)| (last, Reverse(first)))?;
+    Some(text.words[first].start..text.words[last].end)
 }
 
-/// Whether the needle's pieces follow one another from this word on.
-pub(super) fn start_at(text: &Text, mut index: usize, needle: &str) -> bool {
-    let mut rest = needle.strip_prefix(text.word(index));
-    while let Some(wanted) = rest.filter(|it| !it.is_empty()) {
+/// The word with which the needle ends, if its pieces follow one another from this word on.
+pub(super) fn last_piece(text: &Text, mut index: usize, needle: &str) -> Option<usize> {
+    let mut rest = after(needle, text.word(index))?;
+    while !rest.is_empty() {
         let mut next = (index + 1..text.words.len()).take(MOST_BETWEEN_PIECES + 1);
-        let Some(found) = next.find(|&at| starts_with(wanted, text.word(at))) else { return false };
-        (index, rest) = (found, wanted.get(text.words[found].len()..));
+        (index, rest) = next.find_map(|at| Some((at, after(rest, text.word(at))?)))?;
+        work::count(MOST_BETWEEN_PIECES);
     }
-    rest.is_some()
+    Some(index)
 }
 
-/// The first byte rules out most words, and with no call.
+/// As `strip_prefix`. The first byte rules out most words, and with no call.
 #[inline]
-fn starts_with(needle: &str, word: &str) -> bool {
-    needle.as_bytes().first() == word.as_bytes().first() && needle.starts_with(word)
+fn after<'a>(needle: &'a str, word: &str) -> Option<&'a str> {
+    (needle.as_bytes().first() == word.as_bytes().first()).then(|| needle.strip_prefix(word))?
 }

@@ -47,7 +47,7 @@ impl<'a> Symbols<'a> {
         let (folded, stand_ins) = (source.as_str().as_bytes(), &*STAND_INS);
         let (mut symbols, is_ascii) =
             (Vec::with_capacity(folded.len() + COPIED), folded.is_ascii());
-        for word in &source.words {
+        for word in source.words.iter() {
             let is_plain = !stand_ins.may_have(source.key(word))
                 && word.len() <= COPIED
                 && (is_ascii || folded[word.clone()].is_ascii());
@@ -68,7 +68,7 @@ impl<'a> Symbols<'a> {
     fn places(&self) -> &[Range<u32>] {
         self.places.get_or_init(|| {
             let mut all = Self::none_of(self.source);
-            for word in &self.source.words {
+            for word in self.source.words.iter() {
                 each_symbol(self.source, word, |c, place| all.push(c, &place));
             }
             all.places.take().unwrap_or_default()
@@ -153,7 +153,7 @@ pub(super) fn letter_by_letter<'a>(text: &'a Text) -> Symbols<'a> {
     let (mut symbols, stand_ins) = (Symbols::none_of(text), &*STAND_INS);
     // The letter that was just given, whose code word would only repeat it.
     let mut glossed = None;
-    for word in &text.words {
+    for word in text.words.iter() {
         let key = text.key(word);
         let [first, second, third, ..] = key.to_le_bytes();
         let is_short = (second == 0) | ((second == first) & (third == 0));
