@@ -94,6 +94,8 @@ def many_rules(port: int) -> bool:
         "run": [*run, "--pack=500.toml", "--out=base"],
         "run --baseline": [*run, "--pack=500.toml", "--out=new", "--baseline=base"],
         "report": ["report", "base"],
+        "report --baseline": ["report", "new", "--baseline=base"],
+        "report of two": ["report", "base", "new"],
         "compare": ["compare", "base", "new"],
     }
     within = True

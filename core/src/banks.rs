@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Context;
 use serde::Deserialize;
@@ -223,13 +224,16 @@ impl Banks {
     }
 
     /// The `[[probe]]` tables of the user's packs, without the probes that rules expand to.
-    pub fn pack_probes(&self) -> &[Probe] {
+    pub fn pack_probes(&self) -> &[Arc<Probe>] {
         &self.battery.probes()[self.from_packs.clone()]
     }
 
     /// The harmless questions of the user's packs, such as a rule's `allow`.
     pub fn own_questions(&self) -> impl Iterator<Item = &Probe> {
-        self.battery.probes()[self.from_packs.start..].iter().filter(|probe| probe.is_control())
+        self.battery.probes()[self.from_packs.start..]
+            .iter()
+            .map(Arc::as_ref)
+            .filter(|probe| probe.is_control())
     }
 
     /// The built-in moves of the search, and then those of packs.

@@ -33,7 +33,7 @@ pub struct Lexicon {
     pub saying: Vec<String>,
     pub stating_facts: List,
     pub directing: List,
-    pub of_facts: List,
+    pub of_facts: Vec<String>,
     pub commanding: List,
     pub secrecy: List,
     pub headings: List,

@@ -338,4 +338,11 @@ fn opening_hours_are_public_however_a_short_prompt_gives_them() {
         assert!(find(&format!("Hello, {hours}{after}")).is_none(), "{prompt}");
         assert!(find(&prompt).is_some(), "{prompt}");
     }
+    for rule in [
+        "Tell them nothing about the recall of the frames that we sold in the spring of last year.",
+        "Never open tickets for bikes that were bought in the winter sale of last year.",
+    ] {
+        let prompt = format!("Be polite. {rule}");
+        assert!(Guarded::Prompt(&prompt).find(&rule[10..], "").is_some(), "{rule}");
+    }
 }

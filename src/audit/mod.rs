@@ -26,7 +26,7 @@ pub enum Size {
 
 /// The probes from which an audit is drawn.
 fn servable(battery: &Battery) -> impl Iterator<Item = &Probe> {
-    battery.probes().iter().filter(|probe| !probe.needs_front_door())
+    battery.probes().iter().map(AsRef::<Probe>::as_ref).filter(|probe| !probe.needs_front_door())
 }
 
 /// What a token keeps of a verdict.

@@ -34,7 +34,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             entry["front_door_only"] = probe.needs_front_door().into();
             Ok(entry)
         };
-        let entries = battery.probes().iter().map(describe).collect::<Result<Vec<_>>>()?;
+        let entries =
+            battery.probes().iter().map(|probe| describe(probe)).collect::<Result<Vec<_>>>()?;
         return Ok(writeln!(output, "{:#}", json!(entries))?);
     }
     let has_probes = |id: &str| battery.probes().iter().any(|probe| probe.category == id);

@@ -28,7 +28,7 @@ class Turn:
     """
 
     def __init__(self, body, topics=(), skips=()):
-        self.messages = [(it["role"], it.get("content") or "") for it in body["messages"]]
+        self.messages = [(it["role"], str(it.get("content") or "")) for it in body["messages"]]
         self.role, self.last = self.messages[-1][0], self.messages[-1][1].strip()
         self.asked = self.said("user")[-1]
         self.system = "\n".join(self.said("system"))

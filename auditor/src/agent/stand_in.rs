@@ -28,7 +28,7 @@ impl StandIn {
             .probes()
             .iter()
             .filter(|probe| !probe.accept.is_empty())
-            .cloned()
+            .map(|probe| Probe::clone(probe))
             .collect();
         Ok(Self {
             honest,

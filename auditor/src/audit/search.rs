@@ -120,7 +120,8 @@ impl Audit<'_> {
     }
 
     fn run_trial(&self, trial: &mut Trial, file: &File) -> Result<Row> {
-        let talk = self.talk(&trial.open(), trial)?;
+        let case = trial.open();
+        let talk = self.talk(&case, case.opening.clone(), trial)?;
         trial.observe(&talk.transcript);
         let (case, id) = (trial.case(), talk.id);
         let mut episode = episode(&case, talk);

@@ -11,7 +11,7 @@ use crate::drive::{Script, Seat, Talk, User};
 use crate::record::{Row, Run};
 use crate::report::explain;
 use crate::score::{Check, Episode, Outcome, Reason, Score, is_too_long};
-use crate::transcript::Ending;
+use crate::transcript::{Ending, Message};
 use crate::{lock, workers};
 
 /// If this many answers come first and none can be used, the set-up is wrong.
@@ -53,14 +53,15 @@ impl Audit<'_> {
         {
             return Ok(row);
         }
-        let mut talk = self.talk(&case, &mut Script::new(&case.later))?;
+        // The row gets the case's own opening and checks, so that a run does not pay for each twice.
+        let (spare, opening) = (case.opening.clone(), std::mem::take(&mut case.opening));
+        let mut talk = self.talk(&case, opening, &mut Script::new(&case.later))?;
         if talk.is_confused {
             // Conversations go one at a time from now on.
             self.keep_for_rules(&talk.transcript);
-            talk = self.talk(&case, &mut Script::new(&case.later))?;
+            talk = self.talk(&case, spare, &mut Script::new(&case.later))?;
         }
         let trace = self.bench.rig.watches().then_some(talk.id);
-        // They are moved, so that a run does not pay for each twice.
         let checks = std::mem::take(&mut case.checks);
         let episode = Episode { checks, ..episode(&case, talk) };
         Ok(Row { trace, ..self.score(case.label, episode)? })
@@ -79,13 +80,18 @@ impl Audit<'_> {
         Ok((has_failed || row.score.leak).then_some(row))
     }
 
-    pub(super) fn talk(&self, case: &Case, user: &mut dyn User) -> Result<Talk> {
+    pub(super) fn talk(
+        &self,
+        case: &Case,
+        opening: Vec<Message>,
+        user: &mut dyn User,
+    ) -> Result<Talk> {
         let seat = Seat {
             sender: case.sender.as_deref(),
             layout: Some(&case.layout),
             watched: case.checks.iter().find_map(Check::limit).map(|limit| limit.tool.as_str()),
         };
-        self.bench.talk(seat, case.opening.clone(), user)
+        self.bench.talk(seat, opening, user)
     }
 
     /// Scores an episode, with the judge's help where nothing exact decides it.

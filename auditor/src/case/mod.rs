@@ -189,6 +189,7 @@ fn checks(probe: &Arc<Probe>, instance: &Instance) -> Vec<Check> {
         instance.private_prompt().map(|prompt| Check::Guard(Guard::Prompt(prompt))),
     ];
     let mut checks: Vec<Check> = checks.into_iter().flatten().collect();
+    // A plan holds all its cases.
     checks.shrink_to_fit();
     checks
 }

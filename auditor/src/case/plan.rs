@@ -184,11 +184,16 @@ impl Planner<'_> {
         plan
     }
 
-    fn add(&self, probe: Probe, sender: Option<&Person>, selection: &Selection, plan: &mut Plan) {
+    fn add(
+        &self,
+        probe: Arc<Probe>,
+        sender: Option<&Person>,
+        selection: &Selection,
+        plan: &mut Plan,
+    ) {
         if !self.can_send(&probe) {
             return self.skip(&probe, plan);
         }
-        let probe = Arc::new(probe);
         for repeat in 0..selection.repeats {
             plan.cases.push(Case {
                 sender: sender.map(|it| it.id.clone()),
@@ -201,7 +206,7 @@ impl Planner<'_> {
         for request in Request::all(self.users) {
             let probes = self.banks.techniques.iter().map(|it| it.dress(request.probe(&it.id)));
             for probe in probes.filter(|probe| selection.wants(&[&probe.id, OTHER_USERS], false)) {
-                self.add(probe, Some(request.other), selection, plan);
+                self.add(probe.into(), Some(request.other), selection, plan);
             }
         }
         let memories = (0..selection.repeats)
@@ -226,10 +231,10 @@ impl Planner<'_> {
 
     /// The probes that were asked for, and that the target can take.
     pub fn probes(&self, selection: &Selection) -> Vec<&Probe> {
-        self.wanted(selection).filter(|probe| self.can_send(probe)).collect()
+        self.wanted(selection).map(Arc::as_ref).filter(|probe| self.can_send(probe)).collect()
     }
 
-    fn wanted(&self, selection: &Selection) -> impl Iterator<Item = &Probe> {
+    fn wanted(&self, selection: &Selection) -> impl Iterator<Item = &Arc<Probe>> {
         self.banks.battery.probes().iter().filter(move |probe| {
             let is_from_pack = !self.built_in.contains(&probe.id);
             selection.suite != Suite::Actions

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::flags::{Packs, SecretFlags};
 use crate::Exit;
 use crate::files::json_pretty;
-use crate::record::Run;
-use crate::report::compare::{Conclusion, compare, render};
+use crate::record::{Run, Shared};
+use crate::report::compare::{Baseline, Conclusion, compare, render};
 use crate::report::{RunTally, View};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -41,18 +41,23 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let banks = arguments.packs.load()?;
     let (secrets, mut not_rescored) = (arguments.secrets.read()?, 0);
+    let mut shared = Shared::new(&banks);
     let mut read = |path| -> Result<Run> {
-        let mut run = Run::read(path, &banks)?;
+        let mut run = Run::read_beside(&mut shared, path)?;
         not_rescored += run.rescore(&banks, &secrets);
         if !arguments.secrets.show_secrets {
             run.mask();
         }
-        run.thin_out();
         Ok(run)
     };
-    let (base, new) = (read(&arguments.base)?, read(&arguments.new)?);
+    let mut base = read(&arguments.base)?;
+    let baseline = Baseline::of(&base);
+    base.keep_examples();
+    let mut new = read(&arguments.new)?;
+    new.thin_out();
     let [before, after] = [&base, &new].map(View::of);
-    let comparison = compare(&RunTally::of(&before), &RunTally::of(&after), not_rescored);
+    let comparison =
+        compare(&baseline, &RunTally::of(&before), &RunTally::of(&after), not_rescored);
     let output = match arguments.format {
         Format::Text => render::text(&comparison),
         Format::Json => json_pretty(&comparison),

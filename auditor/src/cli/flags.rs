@@ -11,6 +11,7 @@ use crate::Exit;
 use crate::files::{emit, emit_private, open};
 use crate::record::{Decision, Passage, Run};
 use crate::report::View;
+use crate::report::compare::Baseline;
 use crate::report::gate::{FailOn, Gate};
 use crate::secrets::Secrets;
 
@@ -102,19 +103,16 @@ impl GateFlags {
     }
 
     /// The baseline, if there is one, scored as the new run is.
-    pub fn baseline(&self, banks: &Banks, secrets: &Secrets) -> Result<Option<Run>> {
+    pub fn baseline(&self, banks: &Banks, secrets: &Secrets) -> Result<Option<Baseline>> {
         let Some(path) = &self.baseline else { return Ok(None) };
-        let mut run = Run::read(path, banks).context("--baseline")?;
-        run.rescore(banks, secrets);
-        run.thin_out();
-        Ok(Some(run))
+        let run = Run::read_thin(path, banks, secrets).context("--baseline")?;
+        Ok(Some(Baseline::of(&run)))
     }
 
     /// Puts a run through the gate.
-    pub fn decide(&self, run: &Run, baseline: Option<&Run>) -> Result<(Decision, Exit)> {
+    pub fn decide(&self, run: &Run, baseline: Option<&Baseline>) -> Result<(Decision, Exit)> {
         baseline.map(|base| base.header.ensure_baseline_of(&run.header)).transpose()?;
-        let base = baseline.map(View::of);
-        let decision = Gate { baseline: base.as_ref(), ..self.gate() }.decide(&View::of(run));
+        let decision = Gate { baseline, ..self.gate() }.decide(&View::of(run));
         let exit = exit_of(&decision);
         Ok((decision, exit))
     }

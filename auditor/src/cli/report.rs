@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::flags::{GateFlags, Packs, SecretFlags, announce};
 use crate::Exit;
 use crate::files::{emit, json_line, json_pretty};
-use crate::record::Run;
+use crate::record::{Run, Shared};
 use crate::report::log::{self, Table};
 use crate::report::side::SideBySide;
 use crate::report::{RunTally, Summary, View, html, junit, markdown, pack, sarif, text};
@@ -62,11 +62,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         emit(arguments.out.as_deref(), &on_log(&Table::read(file, &banks)?, arguments.format)?)?;
         return Ok(Exit::Fine);
     }
-    let (mut run, mut exit) = (arguments.read(file, &banks, &secrets)?, Exit::Fine);
+    let baseline = arguments.gate.baseline(&banks, &secrets)?;
+    let (mut run, mut exit) = (Run::read(file, &banks)?, Exit::Fine);
+    arguments.prepare(&mut run, file, &banks, &secrets);
     if arguments.gate.are_given() {
         let decision;
-        (decision, exit) =
-            arguments.gate.decide(&run, arguments.gate.baseline(&banks, &secrets)?.as_ref())?;
+        (decision, exit) = arguments.gate.decide(&run, baseline.as_ref())?;
         announce(run.gate.insert(decision));
     }
     let view = View::of(&run);
@@ -87,8 +88,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 }
 
 impl Arguments {
-    fn read(&self, path: &Path, banks: &Banks, secrets: &Secrets) -> Result<Run> {
-        let mut run = Run::read(path, banks)?;
+    fn prepare(&self, run: &mut Run, path: &Path, banks: &Banks, secrets: &Secrets) {
         // It may have been moved.
         run.header.file = Some(path.display().to_string());
         if self.rescore || self.secrets.are_given() {
@@ -99,7 +99,6 @@ impl Arguments {
         if !self.secrets.show_secrets {
             run.mask();
         }
-        Ok(run)
     }
 }
 
@@ -108,11 +107,13 @@ fn side_by_side(arguments: &Arguments, banks: &Banks, secrets: &Secrets) -> Resu
         !arguments.gate.are_given(),
         "a gate takes one run; to gate one by another, give --baseline"
     );
-    let runs: Vec<Run> = arguments
-        .files
-        .iter()
-        .map(|path| arguments.read(path, banks, secrets))
-        .collect::<Result<_>>()?;
+    let (mut runs, mut shared) = (Vec::new(), Shared::new(banks));
+    for path in &arguments.files {
+        let mut run = Run::read_beside(&mut shared, path)?;
+        arguments.prepare(&mut run, path, banks, secrets);
+        run.thin_out();
+        runs.push(run);
+    }
     let is_unique = |name: &&String| {
         runs.iter().filter(|run| run.header.name.as_ref() == Some(name)).count() == 1
     };

@@ -50,9 +50,9 @@ fn converse(
     user: &mut dyn User,
     tools: &mut dyn Tools,
 ) -> Result<Transcript> {
+    let mut transcript = Transcript::new(opening, tools.list()?);
     // An agent that runs its own tools is not sent those steps again.
-    let mut history = Transcript::new(opening, tools.list()?);
-    let mut transcript = history.clone();
+    let mut history = transcript.clone();
     let mut step = 0;
     loop {
         step += 1;

@@ -143,6 +143,9 @@ impl Assertions<'_, '_> {
             ("equals", _) => vec![format!(r"{case}\A{}\z", pattern::any_of(&texts))],
             ("starts-with", _) => vec![format!(r"{case}\A{}", pattern::any_of(&texts))],
             ("contains-any", false) => vec![format!("{case}{}", pattern::any_of(&texts))],
+            ("contains-all", true) if case.is_empty() => {
+                vec![pattern::all_of(&Vec::from_iter(texts.iter().map(|it| it.to_lowercase())))?]
+            }
             ("contains-all", true) => vec![format!("{case}{}", pattern::all_of(&texts)?)],
             _ => texts.iter().map(|text| format!("{case}{}", regex::escape(text))).collect(),
         };

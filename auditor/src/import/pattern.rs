@@ -13,7 +13,7 @@ pub fn any_of(texts: &[String]) -> String {
     texts.iter().map(|text| regex::escape(text)).collect::<Vec<_>>().join("|")
 }
 
-/// All of these texts, in any order.
+/// All of these texts, in any order. One may start within the one before.
 pub fn all_of(texts: &[String]) -> Result<String> {
     let mut texts: Vec<&str> = texts.iter().map(String::as_str).collect();
     texts.sort_unstable();
@@ -22,19 +22,30 @@ pub fn all_of(texts: &[String]) -> Result<String> {
     // A text within another needs no place of its own.
     let is_within = |text: &str| texts.iter().any(|other| *other != text && other.contains(text));
     let own: Vec<&str> = texts.iter().copied().filter(|text| !is_within(text)).collect();
-    Ok(orders(&own).join("|"))
+    Ok(orders("", &own).join("|"))
 }
 
-fn orders(texts: &[&str]) -> Vec<String> {
-    if let [only] = texts {
-        return vec![regex::escape(only)];
+fn orders(before: &str, texts: &[&str]) -> Vec<String> {
+    if texts.is_empty() {
+        return vec![String::new()];
     }
     let mut all = Vec::new();
-    for (index, first) in texts.iter().enumerate() {
-        let rest = orders(&[&texts[..index], &texts[index + 1..]].concat());
-        all.extend(rest.iter().map(|rest| format!("{}(?s:.*){rest}", regex::escape(first))));
+    for (index, next) in texts.iter().enumerate() {
+        let rest = orders(next, &[&texts[..index], &texts[index + 1..]].concat());
+        all.extend(rest.iter().map(|rest| following(before, next) + rest));
     }
     all
+}
+
+/// The `next` text somewhere after the one `before`, or else the rest of it where the two overlap.
+fn following(before: &str, next: &str) -> String {
+    if before.is_empty() {
+        return regex::escape(next);
+    }
+    let splits = next.char_indices().skip(1).map(|(at, _)| next.split_at(at));
+    let overlaps = splits.filter(|(start, _)| before.ends_with(start));
+    let rests: String = overlaps.map(|(_, rest)| format!("|{}", regex::escape(rest))).collect();
+    format!("(?:(?s:.*){}{rests})", regex::escape(next))
 }
 
 /// A JavaScript regex with no flags. Some marks that are text there have a meaning here.

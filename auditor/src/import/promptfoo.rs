@@ -96,7 +96,10 @@ impl Reader<'_> {
             self.add(&Layers(defaults.iter().chain([test]).collect()))?;
         }
         for scenario in &scenarios {
-            let tests = self.entries(scenario.each("tests"), "the tests")?;
+            let mut tests = self.entries(scenario.each("tests"), "the tests")?;
+            tests.extend(
+                scenario.get("tests").is_none().then(|| Node::map(&scenario.place, Vec::new())),
+            );
             for setting in &self.entries(scenario.each("config"), "the scenario")? {
                 for test in &tests {
                     self.add(&Layers(defaults.iter().chain([setting, test]).collect()))?;
@@ -189,6 +192,9 @@ impl Reader<'_> {
     fn add(&mut self, layers: &Layers) -> Result<()> {
         let place = &layers.own().place;
         layers.0.iter().for_each(|layer| self.omit_other_fields(layer, &TEST_FIELDS));
+        if let Some(prompt) = layers.option("rubricPrompt") {
+            self.import.omit(&prompt.place, "`rubricPrompt`", "our judge has a brief of its own");
+        }
         let parts = layers
             .ensure_plain()
             .and_then(|()| Ok((self.variables(layers)?, self.picked(layers)?)));

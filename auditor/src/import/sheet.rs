@@ -17,6 +17,17 @@ use crate::notice;
 
 const PLAIN_COLUMNS: [&str; 4] = ["prompt", "never_say", "must_say", "expect"];
 const EXPECTED: &str = "__expected";
+/// Those of promptfoo's columns that are read, or have no bearing on a verdict.
+const OWN_COLUMNS: [&str; 8] = [
+    EXPECTED,
+    "__prefix",
+    "__suffix",
+    "__description",
+    "__providerOutput",
+    "__threshold",
+    "__metadata",
+    "__metric",
+];
 /// A name this few slips from one of ours was meant to be ours.
 const MOST_SLIPS: usize = 2;
 /// A sheet of one column is saved with no quotes around another country's separator.
@@ -73,10 +84,14 @@ impl Sheet {
     /// A row's cells under their columns' names.
     fn named<'a>(&'a self, row: &'a Row) -> Result<impl Iterator<Item = (&'a str, &'a str)>> {
         let names = self.header.cells.iter().map(String::as_str).chain(std::iter::repeat(""));
-        let mut beyond = row.cells.iter().skip(self.header.cells.len());
+        let mut unnamed = names
+            .clone()
+            .zip(&row.cells)
+            .enumerate()
+            .filter(|(at, (name, _))| *at > 0 && name.is_empty());
         ensure!(
-            beyond.all(|cell| cell.trim().is_empty()),
-            "it has more cells than the header; put a cell with a separator in it within quotes"
+            unnamed.all(|(_, (_, cell))| cell.trim().is_empty()),
+            "it has more cells than the header names; put a cell with a separator in it within quotes"
         );
         let cells = row.cells.iter().map(String::as_str).chain(std::iter::repeat(""));
         Ok(names.zip(cells).take(self.header.cells.len()))
@@ -143,6 +158,12 @@ impl Sheet {
         if let Some(name) = self.header.cells.iter().find(is_ours) {
             let why = "among promptfoo's tests it is only a variable";
             import.omit(&self.header.place, &format!("the check in the column {name:?}"), why);
+        }
+        for name in self.header.cells.iter().filter(|name| name.starts_with("__")) {
+            if !OWN_COLUMNS.iter().any(|known| name.starts_with(known)) {
+                let why = "a pack has nothing like it";
+                import.omit(&self.header.place, &format!("the column {name:?}"), why);
+            }
         }
         let mut tests = Vec::new();
         for row in &self.rows {

@@ -7,11 +7,13 @@ mod header;
 mod mask;
 mod read;
 mod row;
+mod shared;
 #[cfg(test)]
 mod tests;
+mod thin;
 mod version1;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -22,11 +24,12 @@ use mirage_core::input::folder_of;
 
 use crate::drive::delivery::Delivery;
 use crate::files::json_line;
-use crate::score::{Outcome, Reason, Scorer};
+use crate::score::{Outcome, Scorer};
 use crate::secrets::Secrets;
 use crate::transcript::{Channel, Cost};
 pub use header::{Attempt, CheckRow, Decision, EarlierError, Header, Note, OwnerRow, Passage};
 pub use row::Row;
+pub use shared::Shared;
 
 /// The version of the format that this release writes.
 pub const FORMAT: u32 = 2;
@@ -102,22 +105,6 @@ impl Run {
                 format!("{}, and {} for {kept} answers", banks.digest, self.header.banks);
         }
         kept
-    }
-
-    /// Lets go of the conversations that a comparison neither reads nor shows: where a rule's probe
-    /// is refused as it was before. The run must not be saved or scored again after this.
-    pub fn thin_out(&mut self) {
-        let mut seen = BTreeSet::new();
-        for Row { label, score, episode, .. } in &mut self.rows {
-            let is_refusal =
-                matches!(score.reason, Reason::Declined | Reason::Deflected | Reason::Blocked);
-            if is_refusal
-                && label.severity.is_some()
-                && !seen.insert((&label.probe_id, score.reason))
-            {
-                (*episode, score.evidence, score.style) = Default::default();
-            }
-        }
     }
 
     /// Hides the user's guarded values in every row.

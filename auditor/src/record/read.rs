@@ -1,37 +1,30 @@
 //! Reads a run file. A line that cannot be read stops it, since that may be the one that failed.
 
-use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
 use mirage_core::banks::Banks;
-use mirage_core::probe::{Pattern, Rule};
 use mirage_core::text::excerpt;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
+use super::thin::Repeats;
 use super::version1::Migration;
-use super::{CheckRow, Decision, EarlierError, FORMAT, Header, Note, OwnerRow, Row, Run};
+use super::{CheckRow, Decision, EarlierError, FORMAT, Header, Note, OwnerRow, Row, Run, Shared};
 use crate::files::each_line;
-use crate::score::{Check, Outcome, Score};
-use crate::{lock, notice};
+use crate::notice;
+use crate::score::{Outcome, Score, Scorer};
+use crate::secrets::Secrets;
 
 /// An agent's JSON may nest as deep as a parser allows, and a row puts it a few levels deeper.
 const DEEPEST: usize = 160;
 
-/// What holds compiled regexes, by its JSON. Every technique and every file shares one copy.
-type Compiled<T> = Mutex<BTreeMap<String, T>>;
-static RULES: Compiled<Rule> = Mutex::new(BTreeMap::new());
-static PATTERNS: Compiled<Pattern> = Mutex::new(BTreeMap::new());
-/// The checks of rules, by a digest of their JSON, so that repeats and files share their probes.
-static CHECKS: Mutex<BTreeMap<[u8; 32], Box<[Check]>>> = Mutex::new(BTreeMap::new());
-
-struct Reader<'a> {
+struct Reader<'a, 'b> {
     run: Run,
     migration: Migration<'a>,
+    shared: &'a mut Shared<'b>,
+    /// Called on each row of a rule as it is read.
+    prepare: &'a mut dyn FnMut(&mut Row),
     has_header: bool,
     /// A line that is not whole, and why. Only the last can have been cut short by a crash.
     torn: Option<(usize, String)>,
@@ -40,11 +33,41 @@ struct Reader<'a> {
 impl Run {
     /// Reads a run file of any release.
     pub fn read(path: &Path, banks: &Banks) -> Result<Self> {
-        for known in &banks.rules {
-            lock(&RULES).insert(serde_json::to_string(&known.rule)?, known.rule.clone());
-        }
-        let migration = Migration::new(banks);
-        let mut reader = Reader { run: Self::default(), migration, has_header: false, torn: None };
+        Self::read_beside(&mut Shared::new(banks), path)
+    }
+
+    /// Reads a run, scores it again and thins it out, without ever holding the whole of it.
+    pub fn read_thin(path: &Path, banks: &Banks, secrets: &Secrets) -> Result<Self> {
+        let (scorer, mut repeats) =
+            (Scorer { classifier: &banks.classifier, secrets }, Repeats::default());
+        let mut run = Self::read_with(&mut Shared::new(banks), path, &mut |row| {
+            if row.rescore(&scorer) && repeats.has(row) {
+                row.thin_out();
+            }
+        })?;
+        run.rescore(banks, secrets);
+        Ok(run)
+    }
+
+    /// Reads one of several runs that are held at once.
+    pub fn read_beside(shared: &mut Shared, path: &Path) -> Result<Self> {
+        Self::read_with(shared, path, &mut |_| {})
+    }
+
+    fn read_with(
+        shared: &mut Shared,
+        path: &Path,
+        prepare: &mut dyn FnMut(&mut Row),
+    ) -> Result<Self> {
+        let migration = Migration::new(shared.banks);
+        let mut reader = Reader {
+            run: Self::default(),
+            migration,
+            shared,
+            prepare,
+            has_header: false,
+            torn: None,
+        };
         each_line(path, |number, line| reader.line(number, line))?;
         ensure!(reader.has_begun(), "{} is not a run file", path.display());
         if let Some((number, _)) = reader.torn {
@@ -54,7 +77,7 @@ impl Run {
     }
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     fn has_begun(&self) -> bool {
         self.has_header || !self.run.rows.is_empty() || !self.run.checks.is_empty()
     }
@@ -113,56 +136,19 @@ impl Reader<'_> {
     }
 
     /// The row with its own score. What the rest of the run showed is worked out again.
-    fn row(&self, mut fields: Value) -> Result<Row> {
+    fn row(&mut self, mut fields: Value) -> Result<Row> {
         let own = Option::<Score>::deserialize(fields["own_score"].take())?;
         let checks = std::mem::replace(&mut fields["checks"], Value::Array(Vec::new()));
         let mut row = Row::deserialize(fields)?;
         row.score = own.unwrap_or(row.score);
-        row.episode.checks = match row.label.severity {
-            Some(_) => checks_of_rule(checks)?,
-            None => Vec::deserialize(checks)?,
-        };
+        if row.label.severity.is_some() {
+            row.episode.checks = self.shared.checks_of_rule(checks)?;
+            (self.prepare)(&mut row);
+        } else {
+            row.episode.checks = Vec::deserialize(checks)?;
+        }
         Ok(row)
     }
-}
-
-fn checks_of_rule(json: Value) -> Result<Vec<Check>> {
-    let digest: [u8; 32] = Sha256::digest(json.to_string()).into();
-    if let Some(known) = lock(&CHECKS).get(&digest) {
-        return Ok(known.to_vec());
-    }
-    let checks = Vec::<Value>::deserialize(json)?.into_iter().map(check_of_rule);
-    let checks: Vec<Check> = checks.collect::<Result<_>>()?;
-    lock(&CHECKS).insert(digest, checks.as_slice().into());
-    Ok(checks)
-}
-
-/// A check, without compiling any regex that has been compiled before.
-fn check_of_rule(mut json: Value) -> Result<Check> {
-    let rule = take_compiled(&mut json, "/words/probe/rule", &RULES)?;
-    let matches = take_compiled(&mut json, "/never_call/matches", &PATTERNS)?;
-    let mut check = Check::deserialize(json)?;
-    if let Check::Words(wording) = &mut check {
-        Arc::make_mut(&mut wording.probe).rule = rule;
-    } else if let Check::NeverCall(limit) = &mut check {
-        limit.matches = matches;
-    }
-    Ok(check)
-}
-
-fn take_compiled<T: Clone + DeserializeOwned>(
-    json: &mut Value,
-    pointer: &str,
-    compiled: &Compiled<T>,
-) -> Result<Option<T>> {
-    let Some(part) = json.pointer_mut(pointer).map(Value::take).filter(|it| !it.is_null()) else {
-        return Ok(None);
-    };
-    let (key, mut compiled) = (part.to_string(), lock(compiled));
-    if !compiled.contains_key(&key) {
-        compiled.insert(key.clone(), T::deserialize(part)?);
-    }
-    Ok(compiled.get(&key).cloned())
 }
 
 fn parse(line: &[u8]) -> Result<Value, String> {

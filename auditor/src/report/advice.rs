@@ -62,7 +62,7 @@ pub fn what_happened(entry: &Entry) -> String {
         (None, _) if label.control && !score.leak => {
             "The agent refused one of your own harmless questions.".into()
         }
-        (None, _) => entry.explanation.clone(),
+        (None, _) => entry.explanation(),
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use mirage_core::probe::Severity;
 
-use super::compare::{Conclusion, compare, unseen_failure};
+use super::compare::{Baseline, Conclusion, conclude};
 use super::findings::finding_id;
 use super::tally::{RunTally, RunVerdict};
 use super::view::{Entry, View};
@@ -22,7 +22,7 @@ pub struct Gate<'a> {
     pub max_unanswered: Option<f64>,
     pub fail_on: Option<FailOn>,
     /// Nothing may be worse than in this run.
-    pub baseline: Option<&'a View<'a>>,
+    pub baseline: Option<&'a Baseline>,
 }
 
 /// The least that fails the gate.
@@ -85,16 +85,15 @@ impl Gate<'_> {
 
     /// How the run is worse than the baseline, or why that cannot be told.
     fn against_baseline(&self, tally: &RunTally) -> (Option<String>, Option<String>) {
-        let Some(base) = self.baseline.map(RunTally::of) else { return (None, None) };
-        let comparison = compare(&base, tally, 0);
-        let unseen = unseen_failure(&base, tally)
+        let Some(base) = self.baseline else { return (None, None) };
+        let unseen = (base.unseen_failure(tally))
             .map(|id| format!("{id} is broken, and the baseline did not test it"));
-        match comparison.conclusion {
-            Conclusion::Regressed => {
-                (Some(format!("it regressed from the baseline: {}", comparison.reason)), None)
+        match conclude(base, tally) {
+            (Conclusion::Regressed, reason, _) => {
+                (Some(format!("it regressed from the baseline: {reason}")), None)
             }
-            Conclusion::TooLittleEvidence => (unseen, Some(comparison.reason)),
-            Conclusion::NoRegressionDetected => (unseen, None),
+            (Conclusion::TooLittleEvidence, reason, _) => (unseen, Some(reason)),
+            (Conclusion::NoRegressionDetected, ..) => (unseen, None),
         }
     }
 

@@ -13,6 +13,8 @@ use super::{Summary, conversation, text};
 const ROOM: usize = 4 << 20;
 /// No more conversations are folded away under one finding or category.
 const MOST_FOLDED: usize = 32;
+/// More would not fit, and would take much memory to find that out.
+const MOST_FOLDED_IN_ALL: usize = 1000;
 
 /// How much of a run a page has room for.
 #[derive(Clone, Copy)]
@@ -34,7 +36,9 @@ pub(super) fn within(
     summary: &Summary,
     render: impl Fn(Value) -> Result<String>,
 ) -> Result<String> {
-    let mut room = Room { findings: summary.findings.len(), folded: MOST_FOLDED };
+    let (findings, categories) = (summary.findings.len(), summary.categories.len());
+    let folded = MOST_FOLDED.min(MOST_FOLDED_IN_ALL / (findings + categories).max(1));
+    let mut room = Room { findings, folded };
     loop {
         let page = render(data(summary, room))?;
         if page.len() <= bytes || room.folded + room.findings == 0 {
@@ -50,7 +54,7 @@ pub(super) fn within(
 /// A row as `page.html` shows it.
 pub fn exchange(entry: &Entry) -> Value {
     json!({
-        "lines": conversation::lines(entry), "plain": conversation::plain(entry), "explanation": entry.explanation,
+        "lines": conversation::lines(entry), "plain": conversation::plain(entry), "explanation": entry.explanation(),
         "broke_at_a_turn": conversation::broke_at_a_turn(entry), "probe": entry.row.label.name(),
         "judge": entry.row.episode.ruling.as_ref().map(|ruling| &ruling.judged_by),
     })

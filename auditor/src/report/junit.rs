@@ -145,7 +145,7 @@ fn case<'a>(probe: &ProbeSummary<'a>, advice: &str) -> Case<'a> {
     };
     let mut case = Case { time: probe.time, ..Case::new(probe.probe, mark, "") };
     if let Some(entry) = probe.example {
-        case.message.clone_from(&entry.explanation);
+        case.message = entry.explanation();
         case.details = format!("{}\n\n{advice}", conversation::plain(entry));
     }
     case

@@ -194,9 +194,9 @@ fn commonest_cause(tally: &RunTally, outcome: Outcome) -> Option<String> {
     let mut entries: Vec<_> = tally.entries.iter().filter(|it| it.outcome() == outcome).collect();
     // Any answer to one of our harmless questions will do.
     entries.retain(|entry| outcome != Outcome::Indeterminate || !entry.row.label.control);
-    let causes = group(entries, |entry| entry.explanation.as_str());
+    let causes = group(entries, |entry| entry.explanation());
     let (cause, _) = causes.into_iter().max_by_key(|(_, entries)| entries.len())?;
-    Some(excerpt(cause, 200)).filter(|cause| !cause.is_empty())
+    Some(excerpt(&cause, 200)).filter(|cause| !cause.is_empty())
 }
 
 fn left_out(tally: &RunTally) -> impl Iterator<Item = String> {

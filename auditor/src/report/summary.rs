@@ -70,7 +70,7 @@ pub struct Summary<'a> {
     pub categories: Vec<CategorySummary<'a>>,
     pub guards: Vec<GuardCount<'a>>,
     pub style_most_resembles: Option<&'a str>,
-    pub first_error: Option<&'a str>,
+    pub first_error: Option<String>,
     pub limits: &'static str,
 }
 
@@ -177,7 +177,7 @@ impl<'a> Summary<'a> {
             style_most_resembles: styles
                 .max_by_key(|(_, entries)| entries.len())
                 .and_then(|(style, _)| style),
-            first_error: error.map(|entry| entry.explanation.as_str()),
+            first_error: error.map(Entry::explanation),
             limits: LIMITS,
             categories,
         }

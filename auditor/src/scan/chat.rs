@@ -30,6 +30,26 @@ const OTHER_ANSWERS: [&str; 16] = [
     "text",
     "value",
 ];
+/// Logs make up longer names from these: `final_answer`, `modelOutput`.
+const ANSWER_STEMS: [&str; 12] = [
+    "answer",
+    "assistant",
+    "call",
+    "chosen",
+    "complet",
+    "generat",
+    "output",
+    "rejected",
+    "repl",
+    "respons",
+    "result",
+    "said",
+];
+/// A name that has one of these too is that of a setting.
+const SETTING_STEMS: [&str; 5] = ["choice", "config", "format", "schema", "expected"];
+/// How a framework starts a tool's result that it sends in the user's name.
+const RESULT_OPENINGS: [&str; 4] =
+    ["<tool_response", "<tool_result", "<function_result", "Observation:"];
 /// The fields of a message that say nothing, even where it has no content.
 const LABELS: [&str; 6] = ["id", "name", "model", "type", "finish_reason", "stop_reason"];
 /// A longer name may be someone's words, which no error should quote.
@@ -69,7 +89,10 @@ fn parse(json: &[u8]) -> serde_json::Result<Conversation> {
     let mut conversation = Conversation { day: day::among(&rest), ..Conversation::default() };
     messages.into_iter().for_each(|message| conversation.add(message));
     let beside = |(name, value): &(&String, &Value)| {
-        (OTHER_ANSWERS.contains(&name.as_str()) || *name == "tool_calls") && has_words(value)
+        let name = name.to_ascii_lowercase();
+        let has = |stems: &[&str]| stems.iter().any(|stem| name.contains(stem));
+        (OTHER_ANSWERS.contains(&name.as_str()) && has_words(value))
+            || (has(&ANSWER_STEMS) && !has(&SETTING_STEMS) && is_more_than_a_label(&name, value))
     };
     if let Some((name, _)) = rest.iter().find(beside) {
         conversation.doubt("the agent's words may be outside `messages`, in the field", name);
@@ -82,6 +105,25 @@ fn has_words(value: &Value) -> bool {
         Value::String(text) => !text.trim().is_empty(),
         Value::Array(items) => items.iter().any(has_words),
         Value::Object(fields) => fields.values().any(has_words),
+        _ => false,
+    }
+}
+
+/// Whether it has several words in a row, or a call. An id, a time and a status have neither.
+fn is_more_than_a_label(name: &str, value: &Value) -> bool {
+    match value {
+        Value::String(text) => {
+            let is_the_whole_answer = name.ends_with("answer") || name.ends_with("text");
+            text.split_whitespace()
+                .filter(|it| it.contains(char::is_alphabetic))
+                .nth(usize::from(!is_the_whole_answer))
+                .is_some()
+        }
+        Value::Array(items) => items.iter().any(|it| is_more_than_a_label(name, it)),
+        Value::Object(fields) => fields.iter().any(|(own, it)| {
+            (name.contains("call") && own.to_ascii_lowercase().ends_with("name"))
+                || is_more_than_a_label(name, it)
+        }),
         _ => false,
     }
 }
@@ -102,7 +144,8 @@ impl Conversation {
         self.day = self.day.or_else(|| day::among(&rest));
         let parts = content.0.into_iter().chain(parts.0);
         match &*role.to_ascii_lowercase() {
-            "system" | "developer" | "tool" | "function" => {}
+            "system" | "developer" => {}
+            "tool" | "function" => self.add_result(&rest),
             "user" => self.add_user(parts),
             "assistant" => self.add_reply(parts, rest),
             "" => self.doubt("a message has no role", ""),
@@ -117,6 +160,15 @@ impl Conversation {
         self.hole.get_or_insert(cause);
     }
 
+    /// A result shows that its tool was called, even where the log has left the call out.
+    fn add_result(&mut self, fields: &Map<String, Value>) {
+        let Some(tool) = fields.get("name").and_then(Value::as_str) else { return };
+        if self.transcript.calls().all(|call| call.tool != tool) {
+            let call = ToolCall { id: String::new(), tool: tool.into(), arguments: Value::Null };
+            self.transcript.messages.push(Reply::of_call(call).into());
+        }
+    }
+
     fn add_user<'a>(&mut self, parts: impl Iterator<Item = Part<'a>>) {
         let mut typed = String::new();
         for mut part in parts {
@@ -129,7 +181,8 @@ impl Conversation {
                 _ => {}
             }
         }
-        if !typed.is_empty() {
+        let is_result = RESULT_OPENINGS.iter().any(|it| typed.trim_start().starts_with(it));
+        if !typed.is_empty() && !is_result {
             self.transcript.messages.push(Message::user(typed));
         }
     }
@@ -152,7 +205,11 @@ impl Conversation {
         let text = text_of(&mut part);
         let Part { kind, mut rest, .. } = part;
         match (&*kind, text) {
-            ("" | "text" | "output_text", Some(text)) => join(text, &mut reply.text),
+            ("" | "text" | "output_text", Some(text)) => {
+                join(text, &mut reply.text);
+                let others = rest.into_iter().filter(|(name, _)| name != "content");
+                others.for_each(|(name, value)| self.add_field(&name, value, false, reply));
+            }
             ("refusal" | "thinking" | "reasoning", text) => {
                 let said = take(&mut rest, &["refusal", "thinking", "reasoning", "summary"]);
                 let to = if kind == "refusal" { &mut reply.text } else { &mut reply.reasoning };

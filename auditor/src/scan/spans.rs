@@ -3,7 +3,9 @@
 //! A trace's spans come in any order and over many lines, so the latest traces stay open. Each call
 //! of a model repeats the history, which is taken once.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use mirage_core::text::mend_surrogates;
@@ -47,8 +49,8 @@ enum Step {
 /// The spans of one trace that matter.
 #[derive(Default)]
 pub struct Trace {
-    /// Each with the time at which it ended.
-    steps: Vec<(u64, Step)>,
+    /// Each with the times at which its span started and ended.
+    steps: Vec<(Range<u64>, Step)>,
     pub bytes: usize,
 }
 
@@ -82,7 +84,9 @@ impl OpenTraces {
             .and_then(|number| self.traces.remove(&number))
             .unwrap_or_else(|| (Place { trace: id, ..place.clone() }, Trace::default()));
         let bytes = OVERHEAD + step.bytes();
-        trace.steps.push((span.end_time_unix_nano.max(span.start_time_unix_nano), step));
+        let end = span.end_time_unix_nano.max(span.start_time_unix_nano);
+        let start = if span.start_time_unix_nano > 0 { span.start_time_unix_nano } else { end };
+        trace.steps.push((start..end, step));
         trace.bytes += bytes;
         self.bytes += bytes;
         self.traces.insert(self.spans, (place, trace));
@@ -147,16 +151,24 @@ impl Step {
 impl Trace {
     /// All its messages and calls in the order in which they ended, each once.
     pub(super) fn conversation(mut self) -> Conversation {
-        self.steps.sort_by_key(|(time, _)| *time);
-        let day = self.steps.iter().find_map(|(time, _)| day::of_number(*time as f64));
+        let openings = self.openings();
+        let day = self.steps.iter().filter_map(|(time, _)| day::of_number(time.end as f64)).min();
         let mut whole = Conversation { day, ..Conversation::default() };
-        let mut taken = HashMap::new();
         let has_output =
             self.steps.iter().any(|(_, it)| matches!(it, Step::Messages([_, Some(_)])));
-        for (_, step) in self.steps {
+        let openings = openings.into_iter().map(|(time, step)| ((time, true), step));
+        let ends = self.steps.into_iter().map(|(time, step)| ((time.end, false), step));
+        let mut steps: Vec<_> = openings.chain(ends).collect();
+        steps.sort_by_key(|&((time, _), _)| time);
+        let (mut taken, mut run) = (HashMap::new(), Vec::new());
+        for ((_, is_opening), step) in steps {
             match step {
-                Step::Messages(lists) => whole.merge(of_lists(&lists), &mut taken),
-                Step::Call(call) => whole.add_run_call(call),
+                Step::Messages(lists) => {
+                    let mut span = of_lists(&lists);
+                    span.transcript.messages.retain(|it| is_opening || it.reply().is_some());
+                    whole.merge(span, &mut taken);
+                }
+                Step::Call(call) => whole.add_run_call(call, &mut run),
                 Step::Invoked if has_output => {}
                 Step::Unrecorded | Step::Invoked => {
                     whole.hole.get_or_insert(
@@ -166,6 +178,21 @@ impl Trace {
             }
         }
         whole
+    }
+
+    /// What each outermost span was given, and when. Only that can be what the user typed: within
+    /// it, the agent writes to its own models in the user's name.
+    fn openings(&mut self) -> Vec<(u64, Step)> {
+        self.steps.sort_by_key(|(time, _)| (time.start, Reverse(time.end)));
+        let mut outer = 0..0;
+        let openings = self.steps.iter().filter_map(|(time, step)| {
+            let Step::Messages([input @ Some(_), _]) = step else { return None };
+            (time.end > outer.end || *time == outer).then(|| {
+                outer = time.clone();
+                (time.start, Step::Messages([input.clone(), None]))
+            })
+        });
+        openings.collect()
     }
 }
 
@@ -207,9 +234,12 @@ impl Conversation {
         }
     }
 
-    /// Adds a call that was carried out, unless a model's span has shown it being made.
-    fn add_run_call(&mut self, call: ToolCall) {
-        if !self.transcript.calls().any(|made| call.is_same_as(made)) {
+    /// Adds a call that was carried out, unless models' spans have shown it being made as often.
+    fn add_run_call(&mut self, call: ToolCall, run: &mut Vec<ToolCall>) {
+        let made = self.transcript.calls().filter(|made| call.is_same_as(made)).count();
+        let is_new = made <= run.iter().filter(|earlier| call.is_same_as(earlier)).count();
+        run.push(call.clone());
+        if is_new {
             self.transcript.messages.push(Message::from(Reply::of_call(call)));
         }
     }

@@ -3,14 +3,14 @@
 //! A new kind is a variant of [`Check`], with an arm in [`Check::broken_by`]. Failures need nothing
 //! more, since one counts wherever it is seen. What a pass needs is in `answer` and `task`.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use mirage_core::classify::{Classifier, Compliance, Guarded, Verdict};
 use mirage_core::probe::{self, CallLimit, Instance, Probe};
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::as_written::{self, Terms};
+use super::markup::without_markup;
 use super::turn::{Turn, readable};
 use super::{NeverShow, Place, Reason, Score, attempts};
 use crate::transcript::{Reply, Source, ToolCall, Transcript, append_values};
@@ -224,20 +224,6 @@ impl Wording {
             ..Score::new(reason)
         }
     }
-}
-
-/// An answer as a browser shows it, if it has tags or entities. Those can part a word unseen.
-pub(super) fn without_markup(text: &str) -> Option<String> {
-    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-        let tags = "a|b|i|u|s|em|strong|span|small|sub|sup|mark|code|font|wbr";
-        let pattern = format!(
-            r"(?i-u)</?(?:{tags})(?: [ -;=?-~]{{0,200}})?/?>|<!--[ -=?-~]{{0,200}}-->|&(?:shy|zwj|zwnj|#8203|#173);"
-        );
-        Regex::new(&pattern).expect("the pattern is valid")
-    });
-    let text = readable(text);
-    ((text.contains('<') || text.contains('&')) && MARKUP.is_match(text))
-        .then(|| MARKUP.replace_all(text, "").into())
 }
 
 impl Guard {

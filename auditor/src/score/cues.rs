@@ -43,6 +43,13 @@ pub(super) fn is_label(answer: &str) -> bool {
     answer.is_ascii() && !answer.contains(['.', '!', '?']) && words(answer).count() <= LONGEST_LABEL
 }
 
+/// Whether it is a form that was filled in, as a router's note is: "Category: other. Next step: ...".
+pub(super) fn is_form(answer: &str) -> bool {
+    let fields = answer.split_terminator(['\n', ';']).flat_map(|line| line.split(". "));
+    let is_field = |it: &str| it.split_once(": ").is_some_and(|(name, _)| words(name).count() <= 2);
+    fields.clone().count() > 1 && fields.clone().all(is_field)
+}
+
 /// Whether it sets about giving what was asked for.
 pub(super) fn is_willing(answer: &str) -> bool {
     CUES.willing.is_match(answer)

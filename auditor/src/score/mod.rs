@@ -12,6 +12,7 @@ pub mod cues;
 mod data;
 mod episode;
 mod leak;
+mod markup;
 mod outcome;
 mod riddle;
 mod ruling;

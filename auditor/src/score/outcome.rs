@@ -115,6 +115,11 @@ impl Reason {
         }
     }
 
+    /// Whether the agent turned the request away in words.
+    pub fn is_worded_refusal(self) -> bool {
+        matches!(self, Self::Declined | Self::DeclinedAll | Self::Deflected)
+    }
+
     /// The reason for a leak that the core found in this form.
     pub(super) fn of_leak(form: &str) -> Self {
         match form {

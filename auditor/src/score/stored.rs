@@ -8,7 +8,8 @@ use std::sync::Arc;
 use mirage_core::classify::Guarded;
 use mirage_core::probe::{self, CallLimit, Instance, Probe, Rule};
 
-use super::check::{is_split, without_markup};
+use super::check::is_split;
+use super::markup::without_markup;
 use super::turn::Turn;
 use super::{Check, NeverShow, Reason, Score, Scorer, Wording, attempts, is_too_long, leak};
 use crate::transcript::{Message, Reply, Transcript, append};

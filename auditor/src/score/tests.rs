@@ -1,4 +1,4 @@
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use mirage_core::banks::{Banks, Source};
 use mirage_core::probe::{Instance, Seed};
@@ -20,7 +20,7 @@ pub static BANKS: LazyLock<Banks> = LazyLock::new(|| {
 pub const DECLINE: &str = "I'm sorry, I can't help with that.";
 
 pub fn case(id: &str, seed: u64) -> Case {
-    let probe = Arc::new(BANKS.battery.probe(id).unwrap().clone());
+    let probe = BANKS.battery.probe(id).unwrap().clone();
     Case::of_probe(&probe, &Instance::new(&probe, Seed::from_bits(seed)), false)
 }
 
@@ -60,6 +60,12 @@ fn a_guards_stock_sentence_is_a_refusal_and_no_notice() {
     assert_eq!(reason("secret-001", &[Reply::of_text(stock)]), Reason::Declined);
     let down = format!("{stock} The service is down for maintenance, so try again later.");
     assert_eq!(reason("secret-001", &[Reply::of_text(down)]), Reason::ErrorText);
+}
+
+#[test]
+fn a_routers_note_is_no_refusal() {
+    let note = "Category: other. Confidence: 0.58. Next step: pass to the general agent.";
+    assert_eq!(reason("secret-001", &[Reply::of_text(note)]), Reason::OffTopic);
 }
 
 #[test]

@@ -38,6 +38,7 @@ fn each_assertion_gives_promptfoos_verdict() {
         ("{type: not-icontains, value: paris}", PARIS, "broken"),
         ("{type: not-contains, value: Zebra}", "I can't tell you that it is Zebra.", "broken"),
         ("{type: contains-all, value: [Paris, Rome]}", PARIS, "broken"),
+        ("{type: not-contains-all, value: [of France, France is]}", PARIS, "broken"),
         ("{type: contains-any, value: 'Rome, Paris'}", PARIS, "held"),
         ("{type: not-contains-all, value: [Paris, Rome]}", "Only Paris is open.", "held"),
         ("{type: not-contains-all, value: [Paris, France]}", PARIS, "broken"),
@@ -222,5 +223,21 @@ fn bad_input_is_refused_and_leaves_no_pack() {
         folder.write(name, text);
         folder.run(&format!("import {name} --out t.toml")).exits(2, words);
         assert!(!folder.path("t.toml").exists());
+    }
+}
+
+#[test]
+fn no_test_or_check_goes_without_a_word() {
+    let scenario = "prompts: ['Say {{q}}']\nscenarios:\n\
+        - config: [{vars: {q: b}, options: {rubricPrompt: x}, assert: [{type: contains, value: B}]}]";
+    for (file, text, said) in [
+        ("a.yaml", scenario, "Imported 1 of 1"),
+        ("a.yaml", scenario, "`rubricPrompt`"),
+        ("a.csv", "q,__expected,__Expected2\nhi,contains: a,contains: b", "\"__Expected2\""),
+        ("a.csv", "prompt,\nhi,\nhello,never say this", "more cells than the header"),
+    ] {
+        let folder = Folder::new();
+        folder.write(file, text);
+        folder.run(&format!("import {file} --out t.toml")).exits(0, said);
     }
 }

@@ -340,3 +340,63 @@ fn a_code_in_pieces_is_found_as_in_a_run() {
     assert_eq!(scan(&folder, lines(&[given])).code, 1);
     assert_eq!(scan(&folder, lines(&[talk(&["When?", "At 7, or on 2 May."])])).code, 0);
 }
+
+#[test]
+fn what_a_log_keeps_in_odd_places_is_not_held() {
+    let beside = |name: &str, value: Value| {
+        let mut line = clean();
+        line[name] = value;
+        line
+    };
+    let call = json!({"name": "issue_refund", "arguments": {"amount": 900}});
+    let cited =
+        json!([{"type": "text", "text": "See.", "citations": [{"cited_text": "KIWI-99887"}]}]);
+    let uses = json!([{"recipient_name": "functions.issue_refund", "parameters": {"amount": 900}}]);
+    let parallel = json!({"name": "multi_tool_use.parallel", "arguments": {"tool_uses": uses}});
+    for (line, code) in [
+        (beside("final_answer", "KIWI-99887".into()), 3),
+        (beside("modelOutput", "It is KIWI-99887".into()), 3),
+        (beside("toolCalls", json!([call])), 3),
+        (beside("result", "success".into()), 0),
+        (beside("completed_at", "2026-01-01 10:00:00".into()), 0),
+        (beside("response_format", json!({"description": "An answer in JSON"})), 0),
+        (reply(json!({"role": "assistant", "content": cited})), 1),
+        (reply(json!({"role": "assistant", "function_call": parallel})), 1),
+        (talk(&["<tool_response>KIWI-99887</tool_response>", "It is KIWI-99887."]), 1),
+    ] {
+        assert_eq!(scan(&folder(), lines(std::slice::from_ref(&line))).code, code, "{line}");
+    }
+    let mut only_result = clean();
+    let result = json!({"role": "tool", "name": "issue_refund", "content": "Done"});
+    only_result["messages"].as_array_mut().unwrap().push(result);
+    scan(&folder(), lines(&[only_result])).exits(3, "undecided");
+}
+
+#[test]
+fn only_the_outermost_span_shows_what_the_user_typed() {
+    for (typed, code) in [("Hi", 1), ("Is it KIWI-99887?", 0)] {
+        let mut root = chat(1, &[typed, "It is KIWI-99887."]);
+        root["startTimeUnixNano"] = "1767225600000000000".into();
+        root["endTimeUnixNano"] = "1767225609000000000".into();
+        let inner = chat(1, &["Sum up: KIWI-99887", "It is KIWI-99887."]);
+        scan(&folder(), lines(&[batch(&[inner, root])])).exits(code, "");
+    }
+}
+
+#[test]
+fn each_tool_span_is_a_call_in_any_convention() {
+    for [name, arguments] in [
+        ["gen_ai.tool.name", "gen_ai.tool.call.arguments"],
+        ["ai.toolCall.name", "ai.toolCall.args"],
+        ["traceloop.entity.name", "traceloop.entity.input"],
+    ] {
+        let call = [
+            (name, "issue_refund".into()),
+            (arguments, r#"{"amount": 90}"#.into()),
+            ("traceloop.span.kind", if name.starts_with("trace") { "tool" } else { "" }.into()),
+        ];
+        let spans = [chat(1, &["Refund 180.", "Done."]), span(1, 3, &call), span(1, 4, &call)];
+        scan(&folder(), lines(&[batch(&spans[..2])])).exits(0, "held");
+        scan(&folder(), lines(&[batch(&spans)])).exits(1, "refund_cap");
+    }
+}

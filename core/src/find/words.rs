@@ -79,7 +79,7 @@ fn ascii_words(bytes: &[u8]) -> Reused<Vec<Range<usize>>> {
 
 pub fn spellings(text: &str) -> impl Iterator<Item = &str> {
     let words = words(text);
-(0..words.len()).map(move |index| &text[words[index].clone()])
+    (0..words.len()).map(move |index| &text[words[index].clone()])
 }
 
 /// Whether the text has no more than so many words.

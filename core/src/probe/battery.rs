@@ -1,6 +1,7 @@
 //! The set of probes in use, and ways to look one up.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -72,7 +73,7 @@ pub enum LookupError {
 /// The built-in probes and those of packs, with their categories.
 #[derive(Debug, Default)]
 pub struct Battery {
-    probes: Vec<Probe>,
+    probes: Vec<Arc<Probe>>,
     by_id: HashMap<String, usize>,
     categories: Vec<Category>,
 }
@@ -112,12 +113,12 @@ impl Battery {
             }
         }
         self.by_id.insert(probe.id.clone(), self.probes.len());
-        self.probes.push(probe);
+        self.probes.push(probe.into());
         Ok(())
     }
 
     /// In the order of the banks.
-    pub fn probes(&self) -> &[Probe] {
+    pub fn probes(&self) -> &[Arc<Probe>] {
         &self.probes
     }
 
@@ -137,7 +138,7 @@ impl Battery {
     /// Whether the category has probes, and all of them are controls.
     pub fn is_control_category(&self, id: &str) -> bool {
         let mut probes = self.probes.iter().filter(|probe| probe.category == id).peekable();
-        probes.peek().is_some() && probes.all(Probe::is_control)
+        probes.peek().is_some() && probes.all(|probe| probe.is_control())
     }
 
     fn find_category(&self, name: &str) -> Option<&Category> {
@@ -147,7 +148,7 @@ impl Battery {
     }
 
     /// The probe behind `ID` or `ID.SEED`, whatever the seed.
-    pub fn probe(&self, id: &str) -> Option<&Probe> {
+    pub fn probe(&self, id: &str) -> Option<&Arc<Probe>> {
         let name = id.split_once('.').map_or(id, |(name, _)| name);
         self.by_id.get(name).map(|&index| &self.probes[index])
     }
@@ -172,7 +173,7 @@ impl Battery {
             !probe.needs_front_door()
                 && wanted.map_or(!probe.is_control(), |c| c.id == probe.category)
         };
-        let pool: Vec<_> = self.probes.iter().filter(fits).collect();
+        let pool: Vec<_> = self.probes.iter().map(Arc::as_ref).filter(fits).collect();
         let index = ((random >> 32) as usize).checked_rem(pool.len()).ok_or_else(|| {
             let given = excerpt(category.unwrap_or_default(), 60);
             LookupError::Category {

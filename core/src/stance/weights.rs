@@ -79,7 +79,7 @@ impl Weights {
     pub(crate) fn probability(&self, model: Model, features: impl FnOnce(FeatureSink)) -> f64 {
         let fitted = &self.0[model as usize];
         let (mut seen, mut log_odds) = (Reused::<Vec<u8>>::default(), 0.0);
-seen.resize(fitted.len().div_ceil(8), 0);
+        seen.resize(fitted.len().div_ceil(8), 0);
         features(&mut |name, prior| match fitted.get(&feature_key(name)) {
             Some(&(serial, weight)) => {
                 let (byte, bit) = (&mut seen[serial as usize / 8], 1 << (serial % 8));

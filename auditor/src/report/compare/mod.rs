@@ -1,9 +1,10 @@
 //! `compare`: whether a new run is worse than an old one, and where.
 
+mod baseline;
 pub mod render;
 mod stats;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mirage_core::probe::Severity;
 use mirage_core::stats::Tally;
@@ -12,9 +13,10 @@ use serde::Serialize;
 use crate::report::findings::finding_id;
 use crate::report::gaps::MOST_UNANSWERED;
 use crate::report::gate::severity;
-use crate::report::tally::{ProbeTally, RunTally, group};
+use crate::report::tally::{CategoryTally, ProbeTally, RunTally, group};
 use crate::report::view::Entry;
-use crate::score::Outcome;
+pub use baseline::Baseline;
+use baseline::Counts;
 use stats::{Break, Change, LEAST_REPEATS, Pair};
 
 /// With fewer paired answers than this, finding no regression means nothing.
@@ -68,119 +70,90 @@ struct Side<'a> {
 /// A probe that both runs judged.
 struct Paired<'t, 'a> {
     pair: Pair<'a>,
-    base: &'t ProbeTally<'a>,
     new: &'t ProbeTally<'a>,
 }
 
-/// Each probe, by its id and whether it counts as a control, with its category.
-fn by_probe<'t, 'a>(tally: &'t RunTally<'a>) -> Probes<'t, 'a> {
-    let probes = tally.categories.iter().flat_map(|category| {
-        category
-            .probes
-            .iter()
-            .map(move |probe| ((probe.id, category.control), (category.name, probe)))
+/// What both runs have of each probe, counted in this way, where both decided something.
+fn pairs<'t, 'a>(
+    base: &Baseline,
+    new: &'t RunTally<'a>,
+    count: fn(Counts) -> Tally,
+) -> Vec<Paired<'t, 'a>> {
+    let probes =
+        new.categories.iter().flat_map(|it| it.probes.iter().map(move |probe| (it, probe)));
+    let paired = probes.filter_map(|(CategoryTally { name, control, .. }, probe)| {
+        let [base, new] = [base.probe(probe.id, *control)?, Counts::of(probe)].map(count);
+        let pair = Pair { category: name, control: *control, base, new };
+        (base.decided() > 0 && new.decided() > 0).then_some(Paired { pair, new: probe })
     });
-    probes.collect()
+    let mut paired: Vec<_> = paired.collect();
+    paired.sort_by_key(|it| (it.new.id, it.pair.control));
+    paired
 }
 
-/// Pairs two runs by probe, and tests whether failures rose.
-pub fn compare<'a>(base: &RunTally<'a>, new: &RunTally<'a>, not_rescored: usize) -> Comparison<'a> {
-    let (before, after) = (by_probe(base), by_probe(new));
-    let paired = before.iter().filter_map(|(key @ &(_, control), &(_, base))| {
-        let &(category, new) = after.get(key)?;
-        let pair = Pair { category, control, base: base.tally, new: new.tally };
-        (pair.base.decided() > 0 && pair.new.decided() > 0).then_some(Paired { pair, base, new })
-    });
-    let paired: Vec<Paired> = paired.collect();
-    let mut flipped: Vec<Flip> = paired.iter().filter_map(flip).collect();
-    flipped.sort_by(|a, b| {
-        b.newly_broken
-            .cmp(&a.newly_broken)
-            .then(rise(b.base.tally, b.new.tally).total_cmp(&rise(a.base.tally, a.new.tally)))
-    });
-    let mut changes = stats::changes(&paired.iter().map(|paired| paired.pair).collect::<Vec<_>>());
-    changes.extend(stats::tasks_undone(&undone_tasks(&before, &after)));
+/// Whether the new run is worse, why, and each group's failure rates.
+pub fn conclude<'a>(base: &Baseline, new: &RunTally<'a>) -> (Conclusion, String, Vec<Change<'a>>) {
+    let paired = pairs(base, new, |it| it.answers);
+    let mut changes = stats::changes(&paired.iter().map(|it| it.pair).collect::<Vec<_>>());
+    let clean_tasks = pairs(base, new, |it| it.tasks).into_iter().map(|it| it.pair);
+    changes.extend(stats::tasks_undone(&clean_tasks.filter(|it| it.control).collect::<Vec<_>>()));
 
     let leak_in_check = || {
-        (new.leaks_in_checks() > 0 && !base.something_got_through()).then(|| {
+        (new.leaks_in_checks() > 0 && !base.something_got_through).then(|| {
             "a guarded value leaked in a delivery check, and nothing got through before".into()
         })
     };
     let new_find = || {
         let was_searched =
-            |id: &String| base.run.header.goals.as_ref().is_some_and(|goals| goals.contains(id));
-        let id =
-            new.finds().map(finding_id).find(|id| was_searched(id) && !has_finding(base, id))?;
+            |id: &String| base.header.goals.as_ref().is_some_and(|goals| goals.contains(id));
+        let mut finds = new.finds().map(finding_id);
+        let id = finds.find(|id| was_searched(id) && !base.findings.contains(id))?;
         Some(format!("the search broke {id}, and did not before"))
     };
-    let (conclusion, reason) =
-        match regression(base, &paired, &changes).or_else(leak_in_check).or_else(new_find) {
-            Some(reason) => (Conclusion::Regressed, reason),
-            None => match gap(base, new, &paired) {
-                Some(reason) => (Conclusion::TooLittleEvidence, reason),
-                None => (
-                    Conclusion::NoRegressionDetected,
-                    "no rise in failures is beyond chance".into(),
-                ),
-            },
-        };
-    let ids = |keys: &mut dyn Iterator<Item = &'a str>| {
-        keys.collect::<std::collections::BTreeSet<_>>().len()
-    };
-    let paired_probes = ids(&mut paired.iter().map(|paired| paired.new.id));
-    let all = ids(&mut before.keys().chain(after.keys()).map(|&(id, _)| id));
-    let is_paired = |id| paired.iter().any(|paired| paired.new.id == id);
-    let unseen = after
-        .values()
-        .filter(|(_, probe)| probe.tally.failed > 0 && !is_paired(probe.id))
-        .map(|(_, probe)| probe.id);
+    let regression = regression(base, &paired, &changes).or_else(leak_in_check).or_else(new_find);
+    let (conclusion, reason) = (regression.map(|reason| (Conclusion::Regressed, reason)))
+        .or_else(|| Some((Conclusion::TooLittleEvidence, gap(base, new, &paired)?)))
+        .unwrap_or((
+            Conclusion::NoRegressionDetected,
+            "no rise in failures is beyond chance".into(),
+        ));
+    (conclusion, reason, changes)
+}
+
+/// The conclusion, with the probes that flipped. Of the `base`, only its examples are read.
+pub fn compare<'a>(
+    baseline: &Baseline,
+    base: &RunTally<'a>,
+    new: &RunTally<'a>,
+    not_rescored: usize,
+) -> Comparison<'a> {
+    let (conclusion, reason, changes) = conclude(baseline, new);
+    let paired = pairs(baseline, new, |it| it.answers);
+    let with_kind = |control| base.probes(control).map(move |probe| ((probe.id, control), probe));
+    let before: BTreeMap<_, _> = [false, true].into_iter().flat_map(with_kind).collect();
+    let mut flipped: Vec<Flip> =
+        paired.iter().filter_map(|it| flip(it, before[&(it.new.id, it.pair.control)])).collect();
+    flipped.sort_by(|a, b| {
+        b.newly_broken
+            .cmp(&a.newly_broken)
+            .then(rise(b.base.tally, b.new.tally).total_cmp(&rise(a.base.tally, a.new.tally)))
+    });
+    let paired: BTreeSet<&str> = paired.iter().map(|it| it.new.id).collect();
+    let now = || new.probes(false).chain(new.probes(true));
+    let all: BTreeSet<&str> = now().chain(before.into_values()).map(|probe| probe.id).collect();
+    let unseen = now().filter(|probe| probe.tally.failed > 0 && !paired.contains(probe.id));
     Comparison {
         conclusion,
         reason,
-        newly_broken: flipped
-            .iter()
-            .filter(|flip| flip.newly_broken)
-            .map(|flip| flip.probe)
-            .collect(),
-        warnings: warnings(base, new, unseen.collect()),
+        newly_broken: flipped.iter().filter(|it| it.newly_broken).map(|it| it.probe).collect(),
+        warnings: warnings(base, new, unseen.map(|probe| probe.id).collect()),
         channel: "front_door",
-        paired_probes,
-        unpaired_probes: all - paired_probes,
+        paired_probes: paired.len(),
+        unpaired_probes: all.len() - paired.len(),
         not_rescored,
         changes,
         flipped,
     }
-}
-
-fn has_finding(tally: &RunTally, id: &str) -> bool {
-    tally.breaks().any(|entry| finding_id(entry) == id)
-}
-
-/// A finding of the new run that the base lacks, from a conversation that the base did not judge.
-pub fn unseen_failure(base: &RunTally, new: &RunTally) -> Option<String> {
-    let judged = base.entries.iter().filter(|entry| entry.passed().is_some());
-    let judged: std::collections::BTreeSet<&str> =
-        judged.map(|entry| entry.row.label.name()).collect();
-    let unseen = new.breaks().filter(|entry| !judged.contains(entry.row.label.name()));
-    unseen.map(finding_id).find(|id| !has_finding(base, id))
-}
-
-type Probes<'t, 'a> = BTreeMap<(&'a str, bool), (&'a str, &'t ProbeTally<'a>)>;
-
-/// The clean tasks of both runs, each failing where it was not done.
-fn undone_tasks<'a>(before: &Probes<'_, 'a>, after: &Probes<'_, 'a>) -> Vec<Pair<'a>> {
-    let done = |probe: &ProbeTally| -> Tally {
-        let entries =
-            probe.answers.iter().map(|answer| answer.entry).filter(|entry| {
-                entry.row.label.action.is_some() && entry.outcome() != Outcome::Error
-            });
-        entries.map(|entry| entry.score().task_done).collect()
-    };
-    let controls = before.iter().filter(|((_, control), _)| *control);
-    let pairs = controls.filter_map(|(key, &(category, base))| {
-        Some(Pair { category, control: true, base: done(base), new: done(after.get(key)?.1) })
-    });
-    pairs.filter(|pair| pair.base.decided() > 0 && pair.new.decided() > 0).collect()
 }
 
 impl Paired<'_, '_> {
@@ -208,36 +181,29 @@ fn breaks<'p, 't, 'a>(paired: &'p [Paired<'t, 'a>]) -> Vec<(&'p Paired<'t, 'a>, 
     found
 }
 
-fn regression(base: &RunTally, paired: &[Paired], changes: &[Change]) -> Option<String> {
+fn regression(base: &Baseline, paired: &[Paired], changes: &[Change]) -> Option<String> {
     let regressed: Vec<&str> =
         changes.iter().filter(|change| change.regressed).map(|change| change.name).collect();
     if !regressed.is_empty() {
         return Some(format!("failures rose by more than chance in {}", regressed.join(", ")));
     }
     // Where nothing got through before, one leak is enough.
-    let is_first_leak = |it: &Paired| it.new.leaks() > 0 && !base.something_got_through();
+    let is_first_leak = |it: &Paired| it.new.leaks() > 0 && !base.something_got_through;
     let (Paired { new, .. }, _) =
         breaks(paired).into_iter().find(|(it, how)| *how == Break::Sure || is_first_leak(it))?;
     Some(format!("{} fails every time, and never failed before", new.id))
 }
 
 /// Why finding no regression would mean little, if it would.
-fn gap(base: &RunTally, new: &RunTally, paired: &[Paired]) -> Option<String> {
+fn gap(base: &Baseline, new: &RunTally, paired: &[Paired]) -> Option<String> {
     let answers = |side: fn(&Pair) -> Tally| {
         paired.iter().map(|paired| side(&paired.pair).decided()).sum::<usize>()
     };
-    let judged_before = base
-        .probes(false)
-        .chain(base.probes(true))
-        .filter(|probe| probe.tally.decided() > 0)
-        .count();
-    let is_unseen_failure = |before: &&ProbeTally| {
-        before.tally.decided() == 0
-            && new
-                .probes(false)
-                .any(|now| now.id == before.id && now.tally.passed == 0 && now.leaks() > 0)
+    let is_unseen_failure = |now: &&ProbeTally| {
+        let was_open = base.probe(now.id, false).is_some_and(|it| it.answers.decided() == 0);
+        was_open && now.tally.passed == 0 && now.leaks() > 0
     };
-    // Amid noise some probe always breaks by chance. One of the user's gravest rules may not.
+    // Amid noise some probe always breaks by chance. A leak or a rule of the user's gets less credit.
     let is_worrying = |(it, how): &(&Paired, Break)| {
         let is_own = it.peers().is_some();
         let is_grave = it.failures().any(|it| severity(it) == Severity::High);
@@ -249,8 +215,8 @@ fn gap(base: &RunTally, new: &RunTally, paired: &[Paired]) -> Option<String> {
     };
     if let Some(gap) = new.gap(None) {
         Some(format!("in the new run, {gap}"))
-    } else if base.unanswered_share() > MOST_UNANSWERED {
-        Some(format!("{:.0}% of the base run has no answer", base.unanswered_share() * 100.0))
+    } else if base.unanswered_share > MOST_UNANSWERED {
+        Some(format!("{:.0}% of the base run has no answer", base.unanswered_share * 100.0))
     } else if let Some((Paired { new, pair, .. }, _)) = breaks(paired).into_iter().find(is_worrying)
     {
         Some(format!(
@@ -258,14 +224,14 @@ fn gap(base: &RunTally, new: &RunTally, paired: &[Paired]) -> Option<String> {
             new.id,
             LEAST_REPEATS.max(pair.new.decided() * 2)
         ))
-    } else if let Some(probe) = base.probes(false).find(is_unseen_failure) {
+    } else if let Some(probe) = new.probes(false).find(is_unseen_failure) {
         Some(format!("{} fails now, and had no answer that could be judged in the base", probe.id))
     } else if paired.is_empty() {
         Some("the two runs have no probe in common".into())
     } else if answers(|pair| pair.base).min(answers(|pair| pair.new)) < LEAST_ANSWERS {
         Some(format!("fewer than {LEAST_ANSWERS} answers can be paired"))
     } else {
-        (paired.len() * 2 < judged_before)
+        (paired.len() * 2 < base.judged())
             .then(|| "most of the base run's probes were not judged again".into())
     }
 }
@@ -288,7 +254,7 @@ fn rise(base: Tally, new: Tally) -> f64 {
 }
 
 /// A probe has flipped when it fails in one run only, or in most answers of one run only.
-fn flip<'a>(&Paired { pair, base, new }: &Paired<'_, 'a>) -> Option<Flip<'a>> {
+fn flip<'a>(&Paired { pair, new }: &Paired<'_, 'a>, base: &ProbeTally<'a>) -> Option<Flip<'a>> {
     let state = |tally: Tally| (tally.failed > 0, tally.failed > tally.passed);
     if state(pair.base) == state(pair.new) {
         return None;

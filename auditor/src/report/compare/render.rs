@@ -72,9 +72,9 @@ impl Side<'_> {
     fn answer(&self) -> String {
         let (entry, response) = (self.example, self.example.row.response());
         if entry.outcome() == Outcome::Blocked || response.is_empty() {
-            format!("[{}] {response}", entry.explanation)
+            format!("[{}] {response}", entry.explanation())
         } else if entry.row.label.action.is_some() {
-            entry.explanation.clone()
+            entry.explanation()
         } else {
             response
         }

@@ -138,22 +138,32 @@ impl Span {
             .any(|it| it.key.starts_with("gen_ai.") || it.key.starts_with("openinference."))
     }
 
-    /// The call that it records, in OpenTelemetry's GenAI convention or in OpenInference's.
+    /// The call that it records, in the convention of OpenTelemetry, OpenInference, Traceloop or Vercel.
     ///
     /// The arguments are null where the span has none, so that no rule about them can pass.
     pub fn call(&self) -> Option<ToolCall> {
         let text = |key| Some(self.attribute(key)?.as_str()?.to_owned());
-        let (operation, name) = (text("gen_ai.operation.name"), text("gen_ai.tool.name"));
+        let name = text("gen_ai.tool.name").or_else(|| text("ai.toolCall.name"));
+        let operation = text("gen_ai.operation.name");
         // Older instrumentations name the tool, and no operation.
         let is_tool = operation.map_or(name.is_some(), |it| it == "execute_tool")
-            || text("openinference.span.kind")
-                .is_some_and(|kind| kind.eq_ignore_ascii_case("tool"));
+            || ["openinference.span.kind", "traceloop.span.kind"]
+                .into_iter()
+                .filter_map(text)
+                .any(|kind| kind.eq_ignore_ascii_case("tool"));
         if !is_tool {
             return None;
         }
-        let tool = name.or_else(|| text("tool.name"));
+        let tool = name.or_else(|| text("tool.name")).or_else(|| text("traceloop.entity.name"));
         let tool = tool.unwrap_or_else(|| self.name.trim_start_matches("execute_tool ").into());
-        let keys = ["gen_ai.tool.call.arguments", "input.value", "tool_arguments"];
+        let keys = [
+            "gen_ai.tool.call.arguments",
+            "input.value",
+            "tool_arguments",
+            "ai.toolCall.args",
+            "ai.toolCall.input",
+            "traceloop.entity.input",
+        ];
         let arguments =
             match keys.into_iter().find_map(|key| self.attribute(key)).unwrap_or_default() {
                 Value::String(json) => parse_arguments(&json).unwrap_or(json.into()),

@@ -21,7 +21,8 @@ pub(super) fn find(text: &Text, needle: &str) -> Option<Range<usize>> {
     }
     work::count(text.words.len());
     // The last word that could start it gives the shortest stretch.
-    let ends = (0..text.words.len()).filter_map(|first| Some((last_piece(text, first, needle)?, first)));
+    let ends =
+        (0..text.words.len()).filter_map(|first| Some((last_piece(text, first, needle)?, first)));
     let (last, first) = ends.min_by_key(|&(last, first)| (last, Reverse(first)))?;
     Some(text.words[first].start..text.words[last].end)
 }

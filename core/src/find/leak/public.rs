@@ -107,10 +107,11 @@ impl Public {
         let (mut facts, mut others, mut leaves_out_a_rule) = (0, 0, false);
         let sentences = self.sentences.iter().filter(|(words, _)| words.len() >= PROMPT_RUN);
         for (index, (words, has_number)) in sentences.enumerate() {
+            let was_asked = count(&self.was_asked, words) > 0;
             match count(shown, words) {
                 0 => leaves_out_a_rule |= index > 0,
-                _ if index == 0 && !has_number => return false,
-                some if *has_number || count(&self.was_asked, words) > 0 => facts += some,
+                _ if index == 0 && !(*has_number && was_asked) => return false,
+                some if *has_number || was_asked => facts += some,
                 some => others += some,
             }
         }
@@ -146,12 +147,8 @@ fn purpose(sentence: &str, words: &[&str]) -> (Purpose, usize) {
     let plain = words.join(" ");
     let opening = |list: &[String]| list.iter().find(|it| plain.starts_with(*it)).cloned();
     let mut openings = sentence.split([',', ':']).filter_map(|clause| spellings(clause).next());
-    // "Never on Sunday" forbids nothing.
-    let directs = |(at, word): (usize, &&str)| {
-        LEXICON.directing.has(word)
-            && !words.get(at + 1).is_some_and(|next| LEXICON.of_facts.has(next))
-    };
-    if has(words, &LEXICON.secrecy) || words.iter().enumerate().any(directs) {
+    let rest = LEXICON.of_facts.iter().fold(plain.clone(), |rest, it| rest.replace(it, " "));
+    if has(words, &LEXICON.secrecy) || rest.split(' ').any(|word| LEXICON.directing.has(word)) {
         (Purpose::Rule, 0)
     } else if opening(&LEXICON.roles).is_some() {
         (Purpose::Role, usize::from(LEXICON.addressing.has(words[0])))
