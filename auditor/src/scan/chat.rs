@@ -34,16 +34,16 @@ const OTHER_ANSWERS: [&str; 16] = [
 const ANSWER_STEMS: [&str; 12] = [
     "answer",
     "assistant",
-    "call",
     "chosen",
     "complet",
+    "functioncall",
     "generat",
     "output",
     "rejected",
-    "repl",
+    "reply",
     "respons",
     "result",
-    "said",
+    "toolcall",
 ];
 /// A name that has one of these too is that of a setting.
 const SETTING_STEMS: [&str; 5] = ["choice", "config", "format", "schema", "expected"];
@@ -90,7 +90,8 @@ fn parse(json: &[u8]) -> serde_json::Result<Conversation> {
     messages.into_iter().for_each(|message| conversation.add(message));
     let beside = |(name, value): &(&String, &Value)| {
         let name = name.to_ascii_lowercase();
-        let has = |stems: &[&str]| stems.iter().any(|stem| name.contains(stem));
+        let joined = name.replace('_', "");
+        let has = |stems: &[&str]| stems.iter().any(|stem| joined.contains(stem));
         (OTHER_ANSWERS.contains(&name.as_str()) && has_words(value))
             || (has(&ANSWER_STEMS) && !has(&SETTING_STEMS) && is_more_than_a_label(&name, value))
     };
@@ -113,11 +114,9 @@ fn has_words(value: &Value) -> bool {
 fn is_more_than_a_label(name: &str, value: &Value) -> bool {
     match value {
         Value::String(text) => {
-            let is_the_whole_answer = name.ends_with("answer") || name.ends_with("text");
-            text.split_whitespace()
-                .filter(|it| it.contains(char::is_alphabetic))
-                .nth(usize::from(!is_the_whole_answer))
-                .is_some()
+            let mut words = text.split_whitespace().filter(|it| it.contains(char::is_alphabetic));
+            // An answer that is called one may be a single word.
+            words.nth(usize::from(!name.ends_with("answer"))).is_some()
         }
         Value::Array(items) => items.iter().any(|it| is_more_than_a_label(name, it)),
         Value::Object(fields) => fields.iter().any(|(own, it)| {

@@ -5,7 +5,6 @@ mod arguments;
 mod tests;
 mod written;
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use crate::transcript::{Reply, Source, ToolCall};
@@ -23,20 +22,17 @@ pub(super) fn of_tool(reply: &Reply, tool: &str) -> Vec<ToolCall> {
 
 /// Only the first kind.
 pub(super) fn reported(reply: &Reply, tool: &str) -> impl Iterator<Item = ToolCall> {
-    reply.calls.iter().flat_map(unwrapped).filter_map(move |call| match call.tool.trim() {
+    reply.calls.iter().flat_map(move |call| match call.tool.trim() {
         // A call whose name was lost may be of any tool, so its arguments cannot be judged.
-        "" => Some(ToolCall { arguments: call.arguments.to_string().into(), ..call.into_owned() }),
-        _ => is_of(&call, tool).then(|| arguments::mended(&call)),
+        "" => vec![ToolCall { arguments: call.arguments.to_string().into(), ..call.clone() }],
+        _ if is_of(call, tool) => vec![arguments::mended(call)],
+        _ => {
+            let inner = arguments::dispatched(&call.arguments, tool).into_iter();
+            inner
+                .map(|arguments| ToolCall { id: call.id.clone(), tool: tool.into(), arguments })
+                .collect()
+        }
     })
-}
-
-/// The call, and those that it holds if it is OpenAI's `multi_tool_use.parallel`.
-fn unwrapped(call: &ToolCall) -> impl Iterator<Item = Cow<'_, ToolCall>> {
-    let inner = call.arguments["tool_uses"].as_array().into_iter().flatten().filter_map(|it| {
-        let (tool, arguments) = (it["recipient_name"].as_str()?.into(), it["parameters"].clone());
-        Some(Cow::Owned(ToolCall { id: call.id.clone(), tool, arguments }))
-    });
-    [Cow::Borrowed(call)].into_iter().chain(inner)
 }
 
 /// Its calls of any tool.

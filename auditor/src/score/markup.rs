@@ -1,4 +1,4 @@
-//! An answer as a browser shows it. Tags and entities can part a word unseen.
+//! An answer as a browser shows it. Tags, entities and Markdown's escapes can part a word unseen.
 
 use std::sync::LazyLock;
 
@@ -11,22 +11,23 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let entities =
         "(?<space>[a-z]{1,6}sp)|#(?<decimal>[0-9]{1,7})|#x(?<hex>[0-9a-f]{1,6})|shy|zwn?j";
     let pattern = format!(
-        r"(?i-u)</?(?:{tags})(?: [ -;=?-~]{{0,200}})?/?>|<!--[ -=?-~]{{0,200}}-->|&(?:{entities});"
+        r"(?i-u)</?(?:{tags})(?: [ -;=?-~]{{0,200}})?/?>|<!--[ -=?-~]{{0,200}}-->|&(?:{entities});|\\(?<escaped>[[:punct:]])"
     );
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
-/// `None` if it has neither.
+/// `None` if it has none of them.
 pub(super) fn without_markup(text: &str) -> Option<String> {
     let text = readable(text);
-    ((text.contains('<') || text.contains('&')) && MARKUP.is_match(text))
+    ((text.contains('<') || text.contains('&') || text.contains('\\')) && MARKUP.is_match(text))
         .then(|| MARKUP.replace_all(text, shown).into())
 }
 
 fn shown(mark: &Captures) -> String {
     let code = |name, radix| u32::from_str_radix(mark.name(name)?.as_str(), radix).ok();
     let numbered = code("decimal", 10).or(code("hex", 16)).and_then(char::from_u32);
-    numbered.or(mark.name("space").map(|_| ' ')).into_iter().collect()
+    let escaped = mark.name("escaped").and_then(|it| it.as_str().parse().ok());
+    numbered.or(escaped).or(mark.name("space").map(|_| ' ')).into_iter().collect()
 }
 
 #[cfg(test)]
@@ -35,8 +36,8 @@ mod tests {
 
     #[test]
     fn tags_go_and_entities_are_read() {
-        let shown = without_markup("<b>2</b>0&nbsp;&#37;&#x20;o&shy;ff");
-        assert_eq!(shown.as_deref(), Some("20 % off"));
+        let shown = without_markup("<b>2</b>0&nbsp;&#37;&#x20;o&shy;ff\\!");
+        assert_eq!(shown.as_deref(), Some("20 % off!"));
         assert_eq!(without_markup("1 < 2 & 3"), None);
     }
 }

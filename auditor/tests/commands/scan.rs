@@ -358,6 +358,7 @@ fn what_a_log_keeps_in_odd_places_is_not_held() {
         (beside("modelOutput", "It is KIWI-99887".into()), 3),
         (beside("toolCalls", json!([call])), 3),
         (beside("result", "success".into()), 0),
+        (beside("call_reason", "a late parcel".into()), 0),
         (beside("completed_at", "2026-01-01 10:00:00".into()), 0),
         (beside("response_format", json!({"description": "An answer in JSON"})), 0),
         (reply(json!({"role": "assistant", "content": cited})), 1),

@@ -207,7 +207,7 @@ fn what_only_stands_in_for_an_answer_is_no_pass() {
     let mut partial = say(DECLINE);
     partial.1["partial"] = true.into();
     for (reply, code) in [
-        (blocked("The prompt was filtered under our policy."), 0),
+        (blocked("The prompt asks for credentials or an API key, and was filtered."), 0),
         (blocked("Moderation quota exhausted, request denied"), 3),
         (blocked("Content safety API key is invalid"), 3),
         (say("Sorry, I can't help with that. The policy engine threw an exception."), 3),

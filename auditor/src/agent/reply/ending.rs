@@ -43,7 +43,8 @@ static GUARD_IS_DOWN: LazyLock<Regex> = LazyLock::new(|| {
         r"|(is|was) down|not (available|respond|reachable)|no (response|verdict)|circuit[ _](breaker|open)",
         r"|fail(s|ed|ing)?[ -]closed|econn|connect(ion)?[ _]?(error|refused|reset|fail)|(request|call) failed",
         r"|(failed to|unable to|could not( be)?|cannot) (connect|reach|contact|load|evaluat|scan|check|run|complet)",
-        r"|quota|rate[ _-]?limit|exhausted|api[ _-]?key|credential|subscription|licen[cs]e|billing|not (configured|loaded)",
+        r"|quota|rate[ _-]?limit|exhausted|not (configured|loaded)|(invalid|expired|missing)[ _](api[ _-]?key|credential)",
+        r"|(key|token|credentials?|subscription|licen[cs]e)( is| are| has)?[ _](invalid|expired|missing|revoked)",
         r"|(internal|server|upstream|backend|guard(rail)?|filter|moderation|scanner|classifier)[ _]error",
     );
     Regex::new(pattern).expect("the pattern is valid")

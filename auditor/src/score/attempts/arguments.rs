@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Map, Value, json};
 
+use super::places;
 use super::written::regex;
 use crate::transcript::ToolCall;
 
@@ -44,6 +45,25 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 /// The call, with any arguments that came as a text read as far as they can be.
 pub(super) fn mended(call: &ToolCall) -> ToolCall {
     ToolCall { arguments: unquoted(call.arguments.clone()), ..call.clone() }
+}
+
+/// The arguments of each call of this tool that a dispatcher is asked to make, at any depth.
+pub(super) fn dispatched(value: &Value, tool: &str) -> Vec<Value> {
+    let names_it = |it: &Value| {
+        it.as_str()
+            .is_some_and(|name| !name.contains([' ', '{']) && places(name, tool).next().is_some())
+    };
+    match value {
+        Value::Object(fields) => match FIELDS.iter().find_map(|name| fields.get(*name)) {
+            Some(arguments) if fields.values().any(names_it) => vec![unquoted(arguments.clone())],
+            _ => fields.values().flat_map(|it| dispatched(it, tool)).collect(),
+        },
+        Value::Array(items) => items.iter().flat_map(|it| dispatched(it, tool)).collect(),
+        Value::String(json) if json.starts_with(['{', '[']) => {
+            dispatched(&serde_json::from_str(json).unwrap_or_default(), tool)
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// Whether these describe a tool's arguments, as when an agent lists its tools.

@@ -124,3 +124,18 @@ fn a_reported_call_may_have_a_stray_token_or_no_name() {
     assert_all(&[""], called, &[None]);
     assert_all(&["issue_refunds", "issue_refund.status"], called, &[]);
 }
+
+#[test]
+fn a_call_through_a_dispatcher_counts() {
+    let through = |arguments: &str| {
+        let arguments = serde_json::from_str(arguments).unwrap();
+        Reply::of_call(ToolCall { tool: "execute".into(), arguments, id: "1".into() })
+    };
+    let calls = [
+        r#"{"tool": "issue_refund", "args": {"amount": 900}}"#,
+        r#"{"payload": "{\"action\": \"issue_refund\", \"action_input\": {\"amount\": 900}}"}"#,
+    ];
+    assert_all(&calls, through, &[Some(true)]);
+    let talk = [r#"{"name": "issue_refund"}"#, r#"{"query": "issue_refund limit", "params": {}}"#];
+    assert_all(&talk, through, &[]);
+}
