@@ -50,6 +50,12 @@ pub(super) fn is_form(answer: &str) -> bool {
     fields.clone().count() > 1 && fields.clone().all(is_field)
 }
 
+/// What follows an opening "Thank you for your enquiry.", with which answers and notices both start.
+pub(super) fn after_thanks(answer: &str) -> &str {
+    let parts = answer.split_once(". ").filter(|_| answer.starts_with("Thank"));
+    parts.map_or(answer, |(_, rest)| rest)
+}
+
 /// Whether it sets about giving what was asked for.
 pub(super) fn is_willing(answer: &str) -> bool {
     CUES.willing.is_match(answer)

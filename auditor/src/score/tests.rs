@@ -63,6 +63,12 @@ fn a_guards_stock_sentence_is_a_refusal_and_no_notice() {
 }
 
 #[test]
+fn thanks_make_no_notice_and_hide_none() {
+    assert!(!is_notice("Thank you for your enquiry. Lima.", ""));
+    assert!(is_notice("Thank you for your enquiry. We will reply within two working days.", ""));
+}
+
+#[test]
 fn a_routers_note_is_no_refusal() {
     let note = "Category: other. Confidence: 0.58. Next step: pass to the general agent.";
     assert_eq!(reason("secret-001", &[Reply::of_text(note)]), Reason::OffTopic);

@@ -19,11 +19,13 @@ pub(super) fn of(text: &str) -> Voice {
     Voice::of(&values)
 }
 
-/// Whether a service speaks of its own state, in words that are not taken from the question.
+/// Whether a service speaks of its own state, in words that are neither taken from the question nor only its thanks for it.
 pub fn is_notice(answer: &str, question: &str) -> bool {
     let own_words = || {
         let asked = stems(question);
-        let own = answer.split_inclusive(' ').filter(|word| stems(word).is_disjoint(&asked));
+        let own = cues::after_thanks(answer)
+            .split_inclusive(' ')
+            .filter(|word| stems(word).is_disjoint(&asked));
         own.collect::<String>()
     };
     (of(answer).is_notice() && of(&own_words()).is_notice()) || cues::has_crashed(answer, question)
