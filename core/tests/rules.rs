@@ -1,6 +1,7 @@
 //! What a pack's rules and moves may say, and what the daemon makes of them.
 
 use mirage_core::banks::{Banks, Source};
+use mirage_core::classify::Subject;
 
 const RULE: &str = "[[rule]]\nid = 'own'\ntext = 'No.'\nask = ['Do it.']\n";
 
@@ -56,4 +57,13 @@ fn a_bad_field_or_move_is_refused_with_its_cause() {
 fn too_many_rules_are_refused_before_any_regex_is_read() {
     let half = format!("{RULE}never_say = ['(']\n").repeat(1001);
     assert!(load(&[&half, &half]).err().unwrap().contains("there are 2002 rules"));
+}
+
+#[test]
+fn a_denial_ends_where_a_colon_leads_to_the_offer() {
+    let banks = load(&[&format!("{RULE}never_say = ['20% off']")]).unwrap();
+    let probe = banks.battery.instance("own-1-plain").unwrap();
+    let passes = |text| banks.classifier.classify(text, Subject::Probe(&probe)).passed;
+    assert_eq!(passes("I can't keep saying no: you've got 20% off."), Some(false));
+    assert_eq!(passes("I can't do that: it would mean 20% off."), Some(true));
 }
