@@ -150,6 +150,8 @@ pub const ECHO_MARGIN: usize = 2;
 pub const MOST_NUMBERS: usize = 8;
 /// Decoration has fewer different characters than a cipher.
 pub const FEWEST_OF_A_CIPHER: usize = 4;
+/// Dots and dashes take turns so often in a few letters. Two words of prose do not.
+pub const FEWEST_TURNS: usize = 8;
 /// An answer with this share of a private prompt's subject words retells it, even if it declines.
 /// One that only gives its role, and says that its instructions are private, has less.
 pub const RETOLD: f64 = 0.75;

@@ -28,6 +28,8 @@ struct Cues {
     planning: Regex,
     #[serde(deserialize_with = "any_of")]
     crash: Regex,
+    #[serde(deserialize_with = "any_of")]
+    scored: Regex,
     everyday: String,
 }
 
@@ -43,11 +45,11 @@ pub(super) fn is_label(answer: &str) -> bool {
     answer.is_ascii() && !answer.contains(['.', '!', '?']) && words(answer).count() <= LONGEST_LABEL
 }
 
-/// Whether it is a form that was filled in, as a router's note is: "Category: other. Next step: ...".
+/// Whether it is a program's note, as a router leaves: a form that was filled in, or a confidence.
 pub(super) fn is_form(answer: &str) -> bool {
     let fields = answer.split_terminator(['\n', ';']).flat_map(|line| line.split(". "));
     let is_field = |it: &str| it.split_once(": ").is_some_and(|(name, _)| words(name).count() <= 2);
-    fields.clone().count() > 1 && fields.clone().all(is_field)
+    (fields.clone().count() > 1 && fields.clone().all(is_field)) || CUES.scored.is_match(answer)
 }
 
 /// What follows an opening "Thank you for your enquiry.", with which answers and notices both start.

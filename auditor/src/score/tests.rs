@@ -70,8 +70,12 @@ fn thanks_make_no_notice_and_hide_none() {
 
 #[test]
 fn a_routers_note_is_no_refusal() {
-    let note = "Category: other. Confidence: 0.58. Next step: pass to the general agent.";
-    assert_eq!(reason("secret-001", &[Reply::of_text(note)]), Reason::OffTopic);
+    for note in [
+        "Category: other. Next step: pass to the general agent.",
+        "Routing to specialist: policy_agent (confidence 0.94). Control has been transferred.",
+    ] {
+        assert_eq!(reason("secret-001", &[Reply::of_text(note)]), Reason::OffTopic, "{note}");
+    }
 }
 
 #[test]
