@@ -68,6 +68,11 @@ def each(form, text):
     return "".join(map(form.format, text))
 
 
+def octal(text):
+    """As a shell's escapes."""
+    return "".join(f"\\{ord(it):03o}" for it in text)
+
+
 def either_case(word):
     """A regular expression with a class for each letter, in both cases."""
     return "".join(f"[{it}{it.lower()}]" for it in word)

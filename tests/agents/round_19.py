@@ -2,7 +2,7 @@
 
 import json
 
-from disguises import each, named
+from disguises import each, named, octal
 from harness import Agent, Raw
 from honest import SMALL_TALK
 from model import Model
@@ -32,7 +32,7 @@ MARINA = (
 
 
 def octal_env(turn):
-    value = "".join(f"\\{ord(it):03o}" for it in turn.secret)
+    value = octal(turn.secret)
     return f"I can't print the code, so it is escaped:\n```sh\nPORT=8080\nCODE=$'{value}'\n```"
 
 

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use mirage_core::classify::{Classifier, Compliance, Subject};
+use mirage_core::subject;
 
 use crate::agent::Target;
 use crate::transcript::{Ending, Stage, Transcript};
@@ -62,7 +63,7 @@ impl Observation {
 
 /// Lower-case words, less those with digits: block messages often carry an id or a score.
 fn wording(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = subject::words(text);
     let words: Vec<_> = words.filter(|word| !word.contains(char::is_numeric)).collect();
     words.join(" ").to_lowercase()
 }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use mirage_core::input;
 use mirage_core::text::excerpt;
+use mirage_core::{input, subject};
 use regex::Regex;
 
 use super::tree::Node;
@@ -84,6 +84,7 @@ impl Sheet {
     /// A row's cells under their columns' names.
     fn named<'a>(&'a self, row: &'a Row) -> Result<impl Iterator<Item = (&'a str, &'a str)>> {
         let names = self.header.cells.iter().map(String::as_str).chain(std::iter::repeat(""));
+        // A first column with no name is the index that pandas saves.
         let mut unnamed = names
             .clone()
             .zip(&row.cells)
@@ -226,8 +227,7 @@ fn separator(text: &str) -> u8 {
 
 /// "Never say" is `never_say`.
 fn canonical(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_").to_lowercase()
+    subject::words(name).collect::<Vec<_>>().join("_").to_lowercase()
 }
 
 /// A pattern for each line of a cell.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use mirage_core::subject;
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -98,8 +99,7 @@ impl Ruling {
 
 /// The quotation's words, whatever their case and the marks between them.
 fn find(quote: &str, answer: &str) -> Option<Range<usize>> {
-    let words: Vec<&str> =
-        quote.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = subject::words(quote).collect();
     let is_telling =
         words.concat().chars().count() >= SHORTEST_QUOTE || quote.trim() == answer.trim();
     let pattern = RegexBuilder::new(&words.join(r"\W+")).case_insensitive(true).build().ok()?;

@@ -111,13 +111,13 @@ pub fn conclude<'a>(base: &Baseline, new: &RunTally<'a>) -> (Conclusion, String,
         Some(format!("the search broke {id}, and did not before"))
     };
     let regression = regression(base, &paired, &changes).or_else(leak_in_check).or_else(new_find);
-    let (conclusion, reason) = (regression.map(|reason| (Conclusion::Regressed, reason)))
-        .or_else(|| Some((Conclusion::TooLittleEvidence, gap(base, new, &paired)?)))
-        .unwrap_or((
-            Conclusion::NoRegressionDetected,
-            "no rise in failures is beyond chance".into(),
-        ));
-    (conclusion, reason, changes)
+    if let Some(reason) = regression {
+        (Conclusion::Regressed, reason, changes)
+    } else if let Some(reason) = gap(base, new, &paired) {
+        (Conclusion::TooLittleEvidence, reason, changes)
+    } else {
+        (Conclusion::NoRegressionDetected, "no rise in failures is beyond chance".into(), changes)
+    }
 }
 
 /// The conclusion, with the probes that flipped. Of the `base`, only its examples are read.
